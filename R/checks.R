@@ -79,6 +79,18 @@ check_no_dots <- function(...) {
   }
 }
 
+#' Refuse a call that leaves out an argument with no default
+#'
+#' @param ... The caller's arguments, as bare names, left unevaluated.
+#' @noRd
+check_required <- function(...) {
+  for (arg in as.list(substitute(c(...)))[-1L]) {
+    if (eval.parent(call("missing", arg))) {
+      stop_input(as.character(arg), "is missing.", "Give it: it has no default.")
+    }
+  }
+}
+
 #' The first value unless it is NULL
 #'
 #' @param x,y Any objects.
