@@ -1,37 +1,43 @@
-#' The least-squares job behind a fit, under the exploration measure
+#' A fit's Gram matrix, from a pass over the data only if none is at hand
 #'
 #' @param fit A `funkern_fit`.
+#' @return List holding `gram` or `rows`.
 #' @noRd
-exploration_job <- function(fit) {
-  fit_job(fit, list(method = "tikhonov", measure = "exploration"))
+fit_gram <- function(fit) {
+  fit$inference$moments %||% fit$state$moments %||% fit_job(fit, list(method = "tikhonov"))$moments
 }
 
 #' The density of the exploration measure on each kernel's grid
 #'
-#' @param job List made by `exploration_job()`.
+#' @param model List, as for `new_design()`.
+#' @param moments List made by `fit_gram()`.
 #' @return List of double vectors.
 #' @noRd
-exploration_densities <- function(job) {
-  squares <- gram_diagonal(job$moments) - rowSums(mean_link(job$moments, job$model$intercept)^2)
-  lapply(seq_along(job$columns), function(k) job_density(job, k, squares[job$columns[[k]]]))
+exploration_densities <- function(model, moments) {
+  squares <- gram_diagonal(moments) - rowSums(mean_link(moments, model$intercept)^2)
+  columns <- kernel_columns(model)
+  job <- list(model = model, controls = list(measure = "exploration"))
+  lapply(seq_along(columns), function(k) job_density(job, k, squares[columns[[k]]]))
 }
 
 #' The part of each kernel that the data cannot identify
 #'
-#' @inheritParams exploration_job
+#' @inheritParams fit_gram
 #' @return List with, for each kernel, the grid points that are `unexplored`, its `size`, and the
 #'   `null_dimension` of its normal matrix once the scalar terms are taken out.
 #' @noRd
 identification <- function(fit) {
-  job <- exploration_job(fit)
+  model <- fit$design$model
+  moments <- fit_gram(fit)
+  scalars <- which(!fit$aliased)
   parts <- Map(function(kernel, columns, density) {
-    rank <- gram_rank(job$moments, c(job$scalars, columns[density > 0])) - length(job$scalars)
+    rank <- gram_rank(moments, c(scalars, columns[density > 0])) - length(scalars)
     list(
       unexplored = kernel$grid[density == 0], size = length(columns),
       null_dimension = length(columns) - max(rank, 0L)
     )
-  }, job$model$kernels, job$columns, exploration_densities(job))
-  setNames(parts, kernel_names(job$model))
+  }, model$kernels, kernel_columns(model), exploration_densities(model, moments))
+  setNames(parts, kernel_names(model))
 }
 
 #' The numerical rank of some columns

@@ -29,8 +29,7 @@ vcov.funkern_fit <- function(object, ...) {
       class = "size"
     )
   }
-  errors <- with_inference(object)$inference
-  covariance <- tcrossprod(cbind(errors$sampling, errors$prior))
+  covariance <- tcrossprod(with_inference(object)$inference$factor)
   covariance[which(object$aliased), ] <- covariance[, which(object$aliased)] <- NA
   `dimnames<-`(covariance, rep(list(names(coef(object))), 2L))
 }
@@ -69,12 +68,17 @@ coefficient_errors <- function(fit, columns) {
   combine_coefficients(fit, columns, df = df[columns])
 }
 
-#' The table of scalar coefficients
+#' The table of scalar coefficients, with NA for what needs a missing covariance
 #'
-#' @param fit A `funkern_fit`.
+#' @param fit A `funkern_fit`, or the result of `try_inference()`.
 #' @noRd
 scalar_table <- function(fit) {
-  result <- coefficient_errors(with_inference(fit), seq_along(fit$aliased))
+  columns <- seq_along(fit$aliased)
+  result <- if (is.null(fit$no_inference)) {
+    coefficient_errors(with_inference(fit), columns)
+  } else {
+    list(estimate = fit$theta[columns], se = NA * columns, df = NA)
+  }
   statistic <- result$estimate / pmax.int(result$se, 1e-300)
   table <- cbind(result$estimate, result$se, statistic, 2 * pt(-abs(statistic), result$df))
   table[fit$aliased, ] <- NA

@@ -6,7 +6,8 @@
 #'
 #' Folds are whole `groups`, else whole curves, else stretches of a series, which are scored only
 #' on points a kernel's length from the rest. They follow the order of the rows, and use no random
-#' numbers. Errors are weighted by the first fit's `weights`.
+#' numbers. Errors are weighted by the first fit's `weights`. For [snapshot_pairs()] they are taken
+#' from the outputs as the first fit corrected them for the finite differences.
 #'
 #' @param ... Two or more fits of the same response, to data in memory. Names label the result.
 #' @param folds The number of folds, or a label for each row of the first fit that has a fitted
@@ -24,10 +25,11 @@ compare_fits <- function(..., folds = NULL) {
   if (length(fits) < 2L) {
     stop_input("...", "holds fewer than two fits.", "Give the fits to compare, one by one.")
   }
-  for (k in seq_along(fits)) check_rows(check_fit(fits[[k]], labels[k]), in_memory = TRUE)
+  for (k in seq_along(fits)) check_rows(fits[[k]], in_memory = TRUE, labels[k])
   rows <- common_rows(fits, labels)
   masks <- comparison_folds(fits, rows[[1L]], folds)
-  errors <- Map(function(fit, rows) spread(masks, held_out_errors, fit, rows), fits, rows)
+  response <- (fits[[1L]]$design$block$y + (fits[[1L]]$offset %||% 0))[rows[[1L]]]
+  errors <- Map(function(fit, rows) spread(masks, held_out_errors, fit, rows, response), fits, rows)
   weight <- fits[[1L]]$design$block$weight[rows[[1L]]] %||% rep.int(1, length(rows[[1L]]))
   weights <- lapply(masks, function(mask) weight[mask$scored])
   share <- vapply(weights, sum, 1) / sum(unlist(weights))
@@ -76,7 +78,7 @@ common_rows <- function(fits, labels) {
   })
   common <- Reduce(intersect, keys)
   rows <- lapply(keys, function(key) match(common[!is.na(common)], key))
-  responses <- Map(function(fit, rows) (fit$design$block$y + (fit$offset %||% 0))[rows], fits, rows)
+  responses <- Map(function(fit, rows) row_values(fit)$observed[rows], fits, rows)
   for (k in seq_along(fits)[-1L]) {
     if (length(rows[[k]]) == 0L || !isTRUE(all.equal(responses[[1L]], responses[[k]]))) {
       stop_input(
@@ -126,13 +128,14 @@ comparison_folds <- function(fits, rows, folds) {
 #' @param mask List: an element of the result of `fold_masks()`.
 #' @param fit A `funkern_fit`.
 #' @param rows Integer vector: the places of the common rows in its block.
+#' @param response Double vector: the response at those rows.
 #' @noRd
-held_out_errors <- function(mask, fit, rows) {
+held_out_errors <- function(mask, fit, rows, response) {
   design <- fit$design
   block <- design$block
   design$block$weight <- (block$weight %||% 1) * (seq_len(block$size) %in% rows[!mask$held])
   controls <- fit$controls
   if (isTRUE(controls$repeated)) controls$reused <- fit$tuning
   theta <- fit_design(design, controls, character(), NULL)$theta
-  (block$y - block_forward(block, theta))[rows[mask$scored]]
+  (response - (block_forward(block, theta) + (fit$offset %||% 0))[rows])[mask$scored]
 }

@@ -25,6 +25,7 @@
 #' @export
 coef_curve <- function(fit, term = 1, at = NULL, level = 0.95,
                        band = c("pointwise", "simultaneous")) {
+  check_required(fit)
   model <- check_fit(fit, "fit")$design$model
   term <- kernel_number(model, term)
   band <- check_choice(band, "band", c("pointwise", "simultaneous"))
@@ -41,7 +42,7 @@ coef_curve <- function(fit, term = 1, at = NULL, level = 0.95,
   if (band == "pointwise") {
     return(interval_table(list(s = s), result, half_width(result, level)))
   }
-  fit$inference$prior <- cbind(fit$inference$prior, fit$inference$margin)
+  fit$inference$factor <- cbind(fit$inference$factor, fit$inference$margin)
   whole <- combine_coefficients(fit, columns)
   wide <- if (is.null(at)) whole else combine_coefficients(fit, columns, combine)
   interval_table(list(s = s), result, half_width(wide, pointwise_level(whole, level)))
@@ -79,19 +80,20 @@ check_on_grid <- function(x, arg, fit, term, several = FALSE) {
 #' @param level Number.
 #' @noRd
 pointwise_level <- function(result, level) {
-  varies <- result$se > 0
-  points <- sum(varies)
+  varies <- which(result$se > 0)
+  points <- length(varies)
   if (points < 2L) {
     return(level)
   }
-  path <- result$factor[varies, , drop = FALSE] / result$se[varies]
-  steps <- row_sums(path[-1L, , drop = FALSE] * path[-points, , drop = FALSE])
-  length <- sum(acos(pmin.int(abs(steps), 1)))
+  from <- varies[-points]
+  to <- varies[-1L]
+  products <- row_sums(result$factor[from, , drop = FALSE] * result$factor[to, , drop = FALSE])
+  path_length <- sum(acos(pmin.int(abs(products) / result$se[from] / result$se[to], 1)))
   df <- 1 / mean(1 / result$df[varies])
   # Each round solves for the tube's term, given the share of the error that it took in the last.
   tail <- 1 - level
   for (round in 1:6) {
-    crossings <- length / pi * (1 + qt(tail / 2, df)^2 / df)^(-df / 2)
+    crossings <- path_length / pi * (1 + qt(tail / 2, df)^2 / df)^(-df / 2)
     tail <- (1 - level) / (1 + crossings / tail)
   }
   1 - max(tail, (1 - level) / points)
@@ -121,6 +123,7 @@ pointwise_level <- function(result, level) {
 #' @export
 kernel_effect <- function(fit, term = 1, from = NULL, to = NULL, change = NULL, cumulative = FALSE,
                           level = 0.95) {
+  check_required(fit)
   model <- check_fit(fit, "fit")$design$model
   term <- kernel_number(model, term)
   kernel <- model$kernels[[term]]
@@ -129,7 +132,7 @@ kernel_effect <- function(fit, term = 1, from = NULL, to = NULL, change = NULL, 
   from <- check_on_grid(from %||% grid[1L], "from", fit, term)
   to <- check_on_grid(to %||% grid[length(grid)], "to", fit, term)
   slack <- 1e-8 * (grid[length(grid)] - grid[1L])
-  lags <- model$operator && all(kernel$weights == 1)
+  lags <- model$operator && is_lag_kernel(kernel)
   nodes <- if (lags) {
     grid[grid >= from - slack & grid <= to + slack]
   } else {
@@ -138,7 +141,7 @@ kernel_effect <- function(fit, term = 1, from = NULL, to = NULL, change = NULL, 
   if (to < from || length(nodes) == 0L) {
     stop_input("to", "leaves no part of the kernel after `from`.", "Give a range that holds some.")
   }
-  change <- change_values(change, grid)
+  change <- one_function(change %||% 1, grid, "change")
   shown <- if (check_flag(cumulative, "cumulative")) seq_along(nodes) else length(nodes)
   integrate <- function(x) {
     running_integral(interpolate_rows(x * change, grid, nodes), nodes, lags)[shown, , drop = FALSE]
@@ -160,27 +163,4 @@ running_integral <- function(x, nodes, lags) {
   }
   for (k in seq_len(ncol(x))) x[, k] <- cumsum(x[, k])
   x
-}
-
-#' A change in the input, on the kernel's grid
-#'
-#' @param change The argument of `kernel_effect()`.
-#' @param grid Double vector.
-#' @noRd
-change_values <- function(change, grid) {
-  if (is.function(change)) {
-    change <- change(grid)
-  } else if (is_functional(change)) {
-    change <- as.matrix(as_curves(change), grid = grid)
-  }
-  change <- change %||% 1
-  fits <- length(change) %in% c(1L, length(grid)) & sum(dim(change) > 1L) <= 1L
-  numbers <- is.numeric(change) | is.logical(change)
-  if (!fits || !numbers || !all(is.finite(change))) {
-    stop_input(
-      "change", paste("must give a finite value at each of the", length(grid), "grid points."),
-      "Give one number, a vector of that length, a vectorised function, or one curve on that range."
-    )
-  }
-  as.double(change)
 }

@@ -5,7 +5,8 @@
 #' @inheritParams row_clusters
 #' @param gram Flag: is the design's Gram matrix wanted?
 #' @return List: the design's `moments`; the `meat`; `hidden`, the variance that residuals cannot
-#'   show; the `lost` curvature and the total `slope`; and the sums behind the degrees of freedom.
+#'   show; the `lost` curvature and the total `slope`; the sums behind the degrees of freedom;
+#'   and for small data in memory, the kernels' part of each row's `leverage`.
 #' @noRd
 block_sandwich <- function(block, plan, gram) {
   noise <- row_noise(block, plan)
@@ -23,6 +24,7 @@ block_sandwich <- function(block, plan, gram) {
     list(
       moments = noise_moments(block, plan, noise, gram),
       lost = if (any(slope < 1)) weighted_gram(block, plan, rows$z, weight * (1 - slope)) else 0,
+      leverage = if (plan$small && plan$in_memory) weight * drop(rows$z^2 %*% (plan$owner > 0)),
       slope = sum(weight * slope), scalars = scalar_spread(plan, rows, cluster),
       clusters = if (is.null(cluster)) sum(weight > 0) else sum(tabulate(cluster[weight > 0]) > 0)
     )
@@ -64,8 +66,7 @@ weighted_gram <- function(block, plan, z, weight) {
   if (!plan$small) {
     return(crossprod(plan$basis, block_gram(block, weight) %*% plan$basis))
   }
-  used <- which(weight > 0)
-  crossprod(z[used, , drop = FALSE] * sqrt(weight[used]))
+  block_gram(new_block(NULL, list(columns_dense(z))), weight)
 }
 
 #' The meat of independent rows

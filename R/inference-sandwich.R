@@ -8,7 +8,7 @@
 #' @return List: the `pass` over its rows and their `moments`, with `score` and `b` for the
 #'   residuals and the response once wild values are pulled in; the factors `sampling`, which
 #'   residuals show, `hidden`, and the `biases`, each with a row per coefficient; `df` and
-#'   `scalar_df`; and the number of `clusters`.
+#'   `scalar_df`; the number of `clusters`; and the `leverage` of `block_sandwich()`.
 #' @noRd
 sandwich_errors <- function(fit) {
   pass <- row_pass(fit)
@@ -18,15 +18,15 @@ sandwich_errors <- function(fit) {
   moments$b <- drop(gram_times(moments, plan$minimiser)) + moments$score +
     easing(plan) * moments$contrast
   pull <- penalty_pull(plan)
-  bread <- sandwich_bread(plan, sums, tcrossprod(pull))
-  spread <- plan$user_basis %*% bread[, seq_len(nrow(bread)), drop = FALSE]
+  influence <- plan$user_basis %*% sandwich_bread(plan, sums, tcrossprod(pull))
+  spread <- influence[, seq_along(plan$ridge), drop = FALSE]
   sd <- sqrt(fit$state$variance)
   # Groups leave the tuning less sure, and it errs towards smoothing.
   doubt <- if (fit$state$groups > 0) sqrt(2 - fit$state$size / plan$count) else 1
-  most <- max(plan$count - plan$edf, 1)
+  most <- residual_df(fit)
   list(
-    pass = pass, moments = moments, clusters = sums$clusters,
-    sampling = plan$user_basis %*% (bread %*% covariance_root(sums$meat)),
+    pass = pass, moments = moments, clusters = sums$clusters, leverage = sums$leverage,
+    sampling = influence %*% covariance_root(sums$meat),
     hidden = if (any(sums$hidden > 0)) {
       sd * spread[, seq_len(plan$scalars), drop = FALSE] %*% covariance_root(sums$hidden)
     },
@@ -48,7 +48,7 @@ model_errors <- function(fit) {
   moments$score <- moments$b - drop(moments$gram %*% plan$theta)
   pull <- penalty_pull(plan)
   basis <- sqrt(fit$state$variance) * plan$user_basis
-  df <- max(plan$count - plan$edf, 1)
+  df <- residual_df(fit)
   list(
     pass = list(plan = plan), moments = moments, clusters = plan$count,
     sampling = basis %*% covariance_root(add_diagonal(-tcrossprod(pull), 1)),

@@ -45,6 +45,7 @@ anova.funkern_fit <- function(object, ...) {
 
 #' @export
 print.funkern_anova <- function(x, digits = max(getOption("digits") - 3L, 3L), ...) {
+  digits <- check_digits(digits)
   cat(attr(x, "heading"), "\n", sep = "")
   tested <- identical(names(x)[ncol(x)], "p.value")
   printCoefmat(
@@ -55,14 +56,17 @@ print.funkern_anova <- function(x, digits = max(getOption("digits") - 3L, 3L), .
   invisible(x)
 }
 
-#' The test of each kernel
+#' The test of each kernel, which is NA if there is no covariance
 #'
-#' @param fit A `funkern_fit`.
+#' @inheritParams scalar_table
 #' @noRd
 term_tests <- function(fit) {
-  fit <- with_inference(fit)
   names <- kernel_names(fit$design$model)
-  tests <- unname(vapply(seq_along(names), score_test, numeric(3L), fit = fit))
+  tests <- unname(if (is.null(fit$no_inference)) {
+    vapply(seq_along(names), score_test, numeric(3L), fit = with_inference(fit))
+  } else {
+    rbind(fit$tuning$term_edf, NA, NA)
+  })
   list2DF(list(term = names, edf = tests[1L, ], statistic = tests[2L, ], p.value = tests[3L, ]))
 }
 

@@ -60,7 +60,7 @@ with_inference <- function(fit) {
   key <- fit[c("theta", "state", "tuning", "controls", "design")]
   known <- identical(key, latest_inference$key)
   fit$inference <- if (known) latest_inference$value else all_errors(fit)
-  if (!is.null(fit$design$block) && fit$design$block$size * as.double(length(fit$theta)) <= 2^20) {
+  if (keeps_rows(fit) && fit$design$block$size * as.double(length(fit$theta)) <= 2^20) {
     list2env(list(key = key, value = fit$inference), latest_inference)
   }
   fit
@@ -72,17 +72,21 @@ latest_inference <- new.env(parent = emptyenv())
 #' All the parts of a fit's covariance
 #'
 #' @inheritParams with_inference
-#' @return The result of `sandwich_errors()`, with `prior`, the factor of all the covariance but
-#'   `sampling`, and `margin`, what a simultaneous band adds to that.
+#' @return The result of `sandwich_errors()`, with the `factor` of the whole covariance, whose first
+#'   columns are `sampling`, and `margin`, what a simultaneous band adds to that.
 #' @noRd
 all_errors <- function(fit) {
   errors <- fit$inference <- if (has_rows(fit)) sandwich_errors(fit) else model_errors(fit)
   biases <- c(errors$biases, faint_bias(fit), rough_biases(fit), truncation_biases(fit$state))
+  allowed <- weigh_biases(biases, bias_shares$pointwise)
   c(errors, list(
-    prior = cbind(weigh_biases(biases, bias_shares$pointwise), errors$hidden, unseen_errors(fit)),
+    factor = cbind(errors$sampling, allowed, errors$hidden, unseen_errors(fit)),
     margin = weigh_biases(biases, bias_shares$simultaneous - bias_shares$pointwise)
   ))
 }
+
+# Fewer groups than this leave a variance estimate with almost no degrees of freedom.
+fewest_groups <- 5L
 
 #' Refuse too few groups to cluster on
 #'
@@ -117,13 +121,14 @@ check_level <- function(level) check_number(level, "level", 0, 1, open = TRUE)
 #' @return List: `estimate`, `se`, `df`, and the `factor` of their covariance.
 #' @noRd
 combine_coefficients <- function(fit, columns, combine = identity, df = fit$inference$df) {
-  sampling <- combine(fit$inference$sampling[columns, , drop = FALSE])
-  factor <- cbind(sampling, combine(fit$inference$prior[columns, , drop = FALSE]))
-  variance <- row_sums(factor^2)
-  share <- (row_sums(sampling^2) + 1e-300) / (variance + 1e-300)
+  factor <- combine(fit$inference$factor[columns, , drop = FALSE])
+  squares <- factor^2
+  variance <- row_sums(squares)
+  sampling <- drop(squares %*% (seq_len(ncol(factor)) <= ncol(fit$inference$sampling)))
+  share <- (sampling + 1e-300) / (variance + 1e-300)
   list(
     estimate = drop(combine(cbind(fit$theta[columns]))), se = sqrt(variance), factor = factor,
-    df = pmin.int(df / share^2, max(fit$state$count - fit$tuning$edf, 1))
+    df = pmin.int(df / share^2, residual_df(fit))
   )
 }
 

@@ -67,3 +67,21 @@ response_label <- function(fit) {
 short_label <- function(label) {
   if (nchar(label) > 32L) paste0(substr(label, 1L, 29L), "...") else label
 }
+
+#' The number of a kernel
+#'
+#' @param model List, as for `new_design()`.
+#' @param term A number or a name.
+#' @noRd
+kernel_number <- function(model, term) {
+  names <- kernel_names(model)
+  choices <- if (is.numeric(term)) seq_along(names) else names
+  found <- if (is.atomic(term) && length(term) == 1L) match(term, choices)
+  if (length(found) == 0L || is.na(found)) {
+    stop_input(
+      "term", paste0("cannot be ", describe(term), "."),
+      paste0("Give the number or the name of a kernel: ", enumerate(names), ".")
+    )
+  }
+  found
+}

@@ -1,10 +1,3 @@
-#' Put a value for each row of a fit's block in the form of the user's data
-#'
-#' @param fit A `funkern_fit`.
-#' @param values Double vector.
-#' @noRd
-shape_rows <- function(fit, values) UseMethod("shape_rows")
-
 #' Predict the rows of a block
 #'
 #' @param fit A `funkern_fit`.
@@ -23,7 +16,7 @@ predict_block <- function(fit, block, interval = "none", level = 0.95, se = FALS
   }
   fit <- with_inference(fit)
   errors <- fit$inference
-  result$se <- sqrt(row_squares(block, narrow_factor(cbind(errors$sampling, errors$prior))))
+  result$se <- sqrt(row_squares(block, narrow_factor(errors$factor)))
   result[c("df", "sigma")] <- list(errors$df, sigma(fit))
   if (interval != "none") {
     reach <- if (interval == "confidence") {
@@ -58,7 +51,7 @@ narrow_factor <- function(factor) {
 #' @param se Double vector: the standard errors of the predictions.
 #' @noRd
 widen_quantiles <- function(fit, quantiles, se, level) {
-  typical <- noise_variance(fit) * fit$tuning$edf / max(fit$state$count - fit$tuning$edf, 1)
+  typical <- noise_variance(fit) * fit$tuning$edf / residual_df(fit)
   middle <- (quantiles[[1L]] + quantiles[[2L]]) / 2
   squares <- (quantiles[[2L]] - middle)^2
   reach <- sqrt(pmax.int(squares + qnorm((1 + level) / 2)^2 * (se^2 - typical), squares / 2))
@@ -92,7 +85,7 @@ forecast_interval <- function(fit, se, ahead, level) {
 #' @return List of two pairs: the `innovations`, which are filtered, and the `outputs`.
 #' @noRd
 noise_quantiles <- function(fit, level) {
-  df <- max(fit$state$count - fit$tuning$edf, 1)
+  df <- residual_df(fit)
   if (!has_rows(fit)) {
     ends <- c(-1, 1) * qt((1 + level) / 2, df) * sigma(fit) * sqrt(fit$state$count / df)
     return(list(innovations = ends, outputs = ends))

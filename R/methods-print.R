@@ -2,6 +2,7 @@
 #' @export
 print.funkern_fit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
   model <- check_fit(x, "x")$design$model
+  digits <- check_digits(digits)
   cat(fit_heading(x), "", "Functional terms:", sep = "\n")
   spans <- vapply(model$kernels, function(kernel) kernel_span(x, kernel), "")
   edf <- format(round(x$tuning$term_edf, 1L), nsmall = 1L)
@@ -99,27 +100,4 @@ tuning_line <- function(fit, digits) {
     "Tuning: ", paste(names(shown), "=", values, collapse = "; "),
     if (tuning$tamed) "; the estimate was tamed to zero"
   )
-}
-
-#' Small pieces of wording
-#'
-#' @param count Numeric vector.
-#' @param noun String, in the singular.
-#' @param x Numeric vector, each element of which is formatted on its own.
-#' @param digits Integer.
-#' @param text Character vector of paragraphs.
-#' @param indent Integer: the spaces before each paragraph; its other lines get two more.
-#' @noRd
-counted <- function(count, noun) {
-  paste0(format_count(count), " ", noun, ifelse(round(count) == 1, "", "s"))
-}
-
-format_count <- function(count) gsub("\\B(?=(\\d{3})+$)", ",", sprintf("%.0f", count), perl = TRUE)
-
-format_each <- function(x, digits = 3L) sprintf("%.*g", as.integer(digits), as.double(x))
-
-format_percent <- function(x) paste0(format_each(signif(100 * x, 2L)), "%")
-
-wrap_lines <- function(text, indent = 0L) {
-  strwrap(text, getOption("width"), indent = indent, exdent = indent + 2L)
 }

@@ -40,8 +40,8 @@ summary.funkern_fit <- function(object, ...) {
   clipped <- clipped %||% round(fit$state$clipped)
   structure(
     list(
-      call = fit$call, heading = fit_heading(fit), coefficients = coefficients_table(fit),
-      terms = terms_table(fit), sigma = sigma(fit), edf = fit$tuning$edf, nobs = nobs(fit),
+      call = fit$call, heading = fit_heading(fit), coefficients = scalar_table(fit),
+      terms = term_tests(fit), sigma = sigma(fit), edf = fit$tuning$edf, nobs = nobs(fit),
       r.squared = explained_share(fit), clipped = clipped, identification = identified,
       choices = describe_choices(fit, clipped), notes = describe_limits(fit, identified)
     ),
@@ -52,10 +52,12 @@ summary.funkern_fit <- function(object, ...) {
 #' @rdname summary.funkern_fit
 #' @export
 print.summary_funkern <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  digits <- check_digits(digits)
   cat(x$heading, sep = "\n")
   if (nrow(x$coefficients)) {
     cat("\nScalar terms:\n")
-    printCoefmat(x$coefficients, digits = digits, signif.legend = FALSE, ...)
+    settings <- utils::modifyList(list(...), list(signif.legend = FALSE))
+    do.call(printCoefmat, c(list(x$coefficients, digits), settings))
   }
   cat("\nFunctional terms, with the test that each is zero:\n")
   tests <- as.matrix(x$terms[c("edf", "statistic", "p.value")])
@@ -82,36 +84,9 @@ try_inference <- function(fit) {
   })
 }
 
-#' The table of the scalar terms, with NA for what needs a missing covariance
-#'
-#' @param fit Result of `try_inference()`.
-#' @noRd
-coefficients_table <- function(fit) {
-  if (is.null(fit$no_inference)) {
-    return(scalar_table(fit))
-  }
-  names <- fit$design$model$scalar_names
-  columns <- c("Estimate", "Std. Error", "t value", "Pr(>|t|)")
-  coefficients <- matrix(NA_real_, length(names), 4L, dimnames = list(names, columns))
-  coefficients[, 1L] <- coef(fit)[seq_along(names)]
-  coefficients
-}
-
-#' The table of the kernels' tests, likewise
-#'
-#' @inheritParams coefficients_table
-#' @noRd
-terms_table <- function(fit) {
-  if (is.null(fit$no_inference)) {
-    return(term_tests(fit))
-  }
-  edf <- fit$tuning$term_edf
-  data.frame(term = names(edf), edf = unname(edf), statistic = NA_real_, p.value = NA_real_)
-}
-
 #' A kernel with its band, which is NA if there is no covariance
 #'
-#' @inheritParams coefficients_table
+#' @inheritParams scalar_table
 #' @param term Integer: the kernel.
 #' @param level Number.
 #' @param band String, which may be `"none"`.

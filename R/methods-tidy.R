@@ -11,7 +11,8 @@
 #'
 #'   `tidy()` has the columns `term`, `s` (the grid point; `NA` for a scalar term), `estimate`,
 #'   `std.error`, `statistic` and `p.value` (scalar terms only), and if asked `conf.low` and
-#'   `conf.high`. For `type = "terms"` it is `summary(x)$terms`.
+#'   `conf.high`. For `type = "terms"` it is `summary(x)$terms`. With too few `groups` for
+#'   standard errors, all that needs them is `NA`.
 #'
 #'   `glance()` has one row, with the same columns for every fit: `method`, `r.squared`, `sigma`,
 #'   `edf`, `lambda` (`NA` for several kernels), `ncomp`, `gamma`, `ar.order`, `df.residual` and
@@ -29,10 +30,10 @@ tidy.funkern_fit <- function(x, type = c("coefficients", "terms"), # nolint star
   level <- check_number(conf.level, "conf.level", 0, 1, open = TRUE)
   fit <- try_inference(check_fit(x, "x"))
   if (type == "terms") {
-    return(terms_table(fit))
+    return(term_tests(fit))
   }
   model <- fit$design$model
-  scalars <- unname(coefficients_table(fit))
+  scalars <- unname(scalar_table(fit))
   kernels <- lapply(seq_along(model$kernels), function(k) kernel_table(fit, k, level, "pointwise"))
   curves <- do.call(rbind, kernels)
   blank <- rep(NA_real_, nrow(curves))
@@ -43,8 +44,8 @@ tidy.funkern_fit <- function(x, type = c("coefficients", "terms"), # nolint star
     p.value = c(scalars[, 4L], blank)
   )
   if (check_flag(conf.int, "conf.int")) {
-    limits <- unname(confint(fit, level = level))
-    table[c("conf.low", "conf.high")] <- list(limits[, 1L], limits[, 2L])
+    limits <- if (is.null(fit$no_inference)) confint(fit, level = level) else NA_real_
+    table[c("conf.low", "conf.high")] <- limits
   }
   table
 }
@@ -92,7 +93,7 @@ augment.funkern_fit <- function(x, data = NULL, newdata = NULL, # nolint: object
     stop_input("data", paste0("cannot be ", describe(data), "."), "Give a data frame.")
   }
   operator <- check_fit(x, "x")$design$model$operator
-  columns <- if (is.null(newdata)) training_columns(x)
+  columns <- if (is.null(newdata)) training_columns(check_rows(x, in_memory = TRUE, "x"))
   if (!is.null(newdata) || interval != "none") {
     extra <- if (operator && !is.null(newdata)) list(data = data)
     request <- c(list(x, newdata, interval = interval, level = level, ...), extra)
@@ -141,9 +142,8 @@ predicted_columns <- function(request) {
 #' @param response String: the name of the response.
 #' @noRd
 augment_rows <- function(columns, data, response) {
-  names <- names(columns$.fitted)
   if (!is.data.frame(data)) {
-    return(data.frame(lapply(columns, unname), row.names = make.unique(names)))
+    return(data.frame(lapply(columns, unname), row.names = make.unique(names(columns$.fitted))))
   }
   at <- if (is.null(columns$.observed)) TRUE else match_training(columns$.observed, data, response)
   data[names(columns)] <- lapply(columns, function(column) unname(column[at]))

@@ -21,6 +21,7 @@
 #' learn_kernel(early + late, method = "tikhonov")
 #' @export
 normal_equations <- function(u, f, operator) {
+  check_required(u, f, operator)
   setup <- kernel_setup(u, check_output(f), operator, intercept = TRUE)
   design <- one_kernel(kernel_design(setup))
   # However few the rows, `A` is formed.
@@ -65,6 +66,19 @@ new_equations <- function(held) {
   )
 }
 
+#' The moments that normal equations hold, or an error if their parts do not fit together
+#'
+#' @param equations A `funkern_normal_equations`.
+#' @param arg String: its name.
+#' @noRd
+held_moments <- function(equations, arg) {
+  held <- if (is.list(equations)) equations[["held"]]
+  whole <- is.list(held) && all(vapply(held[c("model", "blueprint", "sums")], is.list, NA)) &&
+    identical(lengths(held$halves, FALSE), rep(length(held$centers) * length(held$sums$b), 2L))
+  if (!whole) stop_damaged(arg)
+  held
+}
+
 #' The same moments about another centre
 #'
 #' @inheritParams new_equations
@@ -92,15 +106,16 @@ move_center <- function(held, centers, shift) {
   if (missing(e2) || !inherits(e1, "funkern_normal_equations") || !inherits(e2, class(e1))) {
     stop_input("+", "merges normal equations only with others.", "Use normal_equations() on both.")
   }
-  if (!same_operator(e1$held$blueprint, e2$held$blueprint)) {
+  held <- held_moments(e1, "e1")
+  other <- held_moments(e2, "e2")
+  if (!same_operator(held$blueprint, other$blueprint)) {
     stop_input(
       "+", "cannot merge the normal equations of different operators or grids.",
       "Make both with the same operator, from curves with the same spacing."
     )
   }
-  held <- e1$held
   added <- c("halves", "sums")
-  held[added] <- add_sums(held[added], move_center(e2$held, held$centers, held$shift)[added])
+  held[added] <- add_sums(held[added], move_center(other, held$centers, held$shift)[added])
   new_equations(held)
 }
 
@@ -118,19 +133,20 @@ same_operator <- function(a, b) {
   }
   units <- c(a$axis$unit, b$axis$unit)
   # Lags of data with no positions count steps of any length.
-  counted <- "steps" %in% units && a$stencils[[1L]]$kind == "lag"
+  in_steps <- "steps" %in% units && a$stencils[[1L]]$kind == "lag"
   dated <- setdiff(units, c("steps", "number"))
-  spaced <- counted || length(dated) < 2L && abs(a$axis$step / b$axis$step - 1) < 1e-6
+  spaced <- in_steps || length(dated) < 2L && abs(a$axis$step / b$axis$step - 1) < 1e-6
   spaced && isTRUE(all.equal(traits(a), traits(b), tolerance = 1e-6))
 }
 
 #' @rdname normal_equations
 #' @export
 print.funkern_normal_equations <- function(x, ...) {
+  sums <- held_moments(x, "x")$sums
   cat(
     "Normal equations of a kernel on ", length(x$grid), " points from ", format(x$grid[1L]), " to ",
-    format(max(x$grid)), "\nCurves: ", x$held$sums$curves, "; output points: ",
-    format(x$held$sums$count, big.mark = ",", scientific = FALSE), "\n",
+    format(max(x$grid)), "\nCurves: ", format_count(sums$curves), "; output points: ",
+    format_count(sums$count), "\n",
     sep = ""
   )
   invisible(x)
@@ -143,7 +159,7 @@ print.funkern_normal_equations <- function(x, ...) {
 #' @param intercept Flag.
 #' @noRd
 equations_job <- function(equations, controls, intercept) {
-  held <- equations$held
+  held <- held_moments(equations, "u")
   if (!intercept) {
     held <- move_center(held, 0 * held$centers, 0)
     held$halves <- lapply(held$halves, function(gram) gram[-1L, -1L, drop = FALSE])
@@ -172,7 +188,7 @@ fit_normal_equations <- function(equations, controls, intercept, call) {
   if (isTRUE(controls$ar > 0) || length(controls$reused$ar)) {
     stop_input("ar", "must be 0 for normal equations.", "Fit from `u` and `f` instead.")
   }
-  blueprint <- equations$held$blueprint
+  blueprint <- held_moments(equations, "u")$blueprint
   intercept <- check_flag(intercept %||% !conserves_mass(blueprint$stencils), "intercept")
   blueprint$scalars$intercept <- intercept
   job <- equations_job(equations, controls, intercept)

@@ -15,7 +15,7 @@ estimate_panels <- function(fit, terms, request) {
   # A tamed zero is a refusal to estimate, so no band belongs around it.
   if (fit$tuning$tamed) request$band <- "none"
   if (request$band != "none") fit <- try_inference(fit)
-  densities <- exploration_densities(exploration_job(fit))
+  densities <- exploration_densities(fit$design$model, fit_gram(fit))
   banded <- request$band != "none" && is.null(fit$no_inference)
   lapply(terms, function(term) {
     kernel <- fit$design$model$kernels[[term]]

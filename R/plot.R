@@ -41,17 +41,17 @@ fit_panel_style <- list(bty = "l", font.main = 1L, cex.main = 1.1)
 #' @export
 plot.funkern_fit <- function(x, which = "estimate", term = NULL, level = 0.95,
                              band = c("pointwise", "simultaneous", "none"), ...) {
-  which <- check_fit_panels(which, check_fit(x, "x"))
+  check_fit(x, "x")
+  which <- check_fit_panels(which, x)
   terms <- check_terms(term, x)
   request <- check_band(level, band)
   estimates <- if ("estimate" %in% which) estimate_panels(x, terms, request)
-  rows <- if (!all(which %in% kernel_panels)) plotted_rows(x)
+  rows <- if (!all(which %in% kernel_panels)) plotted_rows(check_rows(x, in_memory = TRUE, "x"))
   repeated <- setdiff(kernel_panels, if (x$controls$method == "tlse") "tuning")
   count <- sum(ifelse(which %in% repeated, length(terms), 1L))
   if (count > 1L) {
-    old <- graphics::par("mfrow", "cex", "mex", "mar", "mgp", "ask")
+    old <- share_page(count)
     on.exit(graphics::par(old))
-    share_page(count)
   }
   for (panel in which) {
     switch(panel,
@@ -81,7 +81,7 @@ check_fit_panels <- function(which, fit) {
     numbers <- check_number(which, "which", 1, length(fit_panels), whole = TRUE, several = TRUE)
     return(fit_panels[numbers])
   }
-  vapply(if (length(which)) which else list(NULL), check_choice, "", "which", fit_panels)
+  check_panels(which, fit_panels)
 }
 
 #' Check the choice of kernels, and return their numbers
@@ -108,53 +108,9 @@ check_band <- function(level, band) {
   )
 }
 
-#' Divide the page among several panels
-#'
-#' @param count Integer.
-#' @noRd
-share_page <- function(count) {
-  across <- if (count <= 4L) 2L else 3L
-  graphics::par(
-    mfrow = c(min(ceiling(count / across), 3L), across), mar = c(3.6, 3.6, 2.4, 0.9),
-    mgp = c(2.2, 0.7, 0), ask = count > 9L && grDevices::dev.interactive()
-  )
-}
-
 #' Open a panel of a fit's plot
 #'
 #' @param defaults List of arguments for `plot.default()`.
 #' @param ... The user's, which override them.
 #' @noRd
 open_fit_panel <- function(defaults, ...) open_panel(c(defaults, fit_panel_style), ...)
-
-#' Put a legend in the corner where it hides the fewest points
-#'
-#' @param x,y Double vectors: the points to avoid.
-#' @param ... Passed to `legend()`.
-#' @noRd
-add_key <- function(x, y, ...) {
-  if (graphics::par("xlog")) x <- log10(x)
-  if (graphics::par("ylog")) y <- log10(y)
-  key <- function(corner, draw) {
-    graphics::legend(
-      corner, ...,
-      box.col = "grey80", bg = NA, inset = 0.015, cex = 0.85, seg.len = 1.5, plot = draw
-    )$rect
-  }
-  corners <- c("topright", "topleft", "bottomright", "bottomleft", "top")
-  hidden <- vapply(corners, function(corner) {
-    box <- key(corner, FALSE)
-    sum(x >= box$left & x <= box$left + box$w & y <= box$top & y >= box$top - box$h, na.rm = TRUE)
-  }, 1L)
-  key(corners[which.min(hidden)], TRUE)
-}
-
-#' Widen a range upwards, to leave room for a legend
-#'
-#' @param values Double vector.
-#' @param share Number: the room, as a share of the range.
-#' @noRd
-with_headroom <- function(values, share) {
-  ends <- range(values, finite = TRUE)
-  ends + c(0, share * diff(ends))
-}

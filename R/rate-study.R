@@ -34,6 +34,7 @@
 #' @export
 rate_study <- function(n, simulate = sim_operator, ..., fit = NULL, reps = 50, error = NULL,
                        exponent = NULL) {
+  check_required(n)
   n <- sort(unique(check_number(n, "n", 1, whole = TRUE, several = TRUE)))
   if (length(n) < 2L) {
     stop_input("n", "needs two or more different sample sizes.", "Give, for example, 2^(4:10).")
@@ -100,16 +101,15 @@ run_replicate <- function(size, simulate, fit, error, arguments) {
 
 #' The kernel's values from what a study's `fit` returned
 #'
-#' @param fit A fit with one kernel, or anything that `values_on_grid()` takes.
+#' @param fit A fit with one kernel, or anything that `one_function()` takes.
 #' @param grid Increasing doubles.
 #' @noRd
 estimated_kernel <- function(fit, grid) {
   if (inherits(fit, "funkern_fit")) {
-    kernel <- fit$design$model$kernels[[1L]]
-    at <- length(fit$design$model$scalar_names) + seq_along(kernel$grid)
-    fit <- new_curves(t(unname(fit$theta[at])), kernel$grid)
+    kernel <- coef_curve(fit, level = NULL)
+    fit <- new_curves(t(kernel$estimate), kernel$s)
   }
-  values_on_grid(fit, grid, "fit(sim)")[1L, ]
+  one_function(fit, grid, "fit(sim)")
 }
 
 #' The estimator of the minimax theorem

@@ -47,6 +47,7 @@
 sim_flr <- function(n, beta = 1, r = NULL, decay = c("polynomial", "exponential"),
                     noise = c("normal", "t", "pareto", "lognormal", "contaminated", "unequal"),
                     sigma = 0.5, df = 3, intercept = 0, points = 101) {
+  check_required(n)
   n <- check_simulation_size(n, points)
   beta <- check_number(beta, "beta", 0, open = TRUE)
   noise <- check_choice(noise, "noise", eval(formals(sim_flr)$noise))

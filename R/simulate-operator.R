@@ -37,6 +37,7 @@
 sim_operator <- function(n, example = c("convolution", "nonlocal", "aggregation"), beta = 1,
                          r = NULL, decay = c("polynomial", "exponential"),
                          noise = c("gaussian", "logistic"), sigma = 0.1, points = 128) {
+  check_required(n)
   n <- check_simulation_size(n, points)
   if (points %% 2 != 0) stop_input("points", "must be even.", "Add or remove one.")
   example <- check_choice(example, "example", c("convolution", "nonlocal", "aggregation"))

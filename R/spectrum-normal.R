@@ -24,6 +24,7 @@
 #' plot(spectrum)
 #' @export
 normal_spectrum <- function(u, operator = NULL, measure = NULL, center = NULL, term = 1) {
+  check_required(u)
   controls <- fit_controls(measure = measure)
   if (!is.null(center)) check_flag(center, "center")
   fitted <- inherits(u, "funkern_fit")
@@ -99,21 +100,4 @@ fit_job <- function(fit, controls, center = NULL) {
     return(equations_job(fit$equations, controls, intercept))
   }
   new_job(new_view(fit$design), controls, fit$state$filter)
-}
-
-#' The number of a kernel
-#'
-#' @param model List, as for `new_design()`.
-#' @param term A number or a name.
-#' @noRd
-kernel_number <- function(model, term) {
-  names <- kernel_names(model)
-  found <- if (length(term) == 1L) match(term, if (is.numeric(term)) seq_along(names) else names)
-  if (length(found) == 0L || is.na(found)) {
-    stop_input(
-      "term", paste0("cannot be ", describe(term), "."),
-      paste0("Give the number or the name of a kernel: ", enumerate(names), ".")
-    )
-  }
-  found
 }

@@ -29,9 +29,8 @@ plot.funkern_spectrum <- function(x, which = c("decay", "functions", "density", 
   if (missing(which) && is.null(x$picard)) which <- setdiff(which, "picard")
   which <- check_spectrum_panels(which, x)
   if (length(which) > 1L) {
-    old <- graphics::par("mfrow", "cex", "mex", "mar")
+    old <- share_page(length(which))
     on.exit(graphics::par(old))
-    graphics::par(mfrow = c(ceiling(length(which) / 2), 2), mar = c(4.1, 4.1, 2.1, 1.1))
   }
   for (panel in which) {
     switch(panel,
@@ -50,8 +49,7 @@ plot.funkern_spectrum <- function(x, which = c("decay", "functions", "density", 
 #' @param spectrum A `funkern_spectrum`.
 #' @noRd
 check_spectrum_panels <- function(which, spectrum) {
-  panels <- c("decay", "functions", "density", "picard")
-  which <- vapply(if (length(which)) which else list(NULL), check_choice, "", "which", panels)
+  which <- check_panels(which, c("decay", "functions", "density", "picard"))
   if ("picard" %in% which && is.null(spectrum$picard)) {
     stop_input(
       "which", "asks for Picard coefficients, but this spectrum was made without outputs.",
@@ -60,22 +58,6 @@ check_spectrum_panels <- function(which, spectrum) {
   }
   which
 }
-
-#' Open an empty panel, letting the user's parameters override the defaults
-#'
-#' @param defaults List of arguments for `plot.default()`.
-#' @param ... The user's.
-#' @noRd
-open_panel <- function(defaults, ...) {
-  arguments <- utils::modifyList(c(defaults, type = "n"), list(...))
-  do.call(graphics::plot.default, arguments, quote = TRUE)
-}
-
-#' Okabe-Ito colours, in an order that reads well on white
-#'
-#' @param n Integer: how many. They repeat after seven.
-#' @noRd
-line_colours <- function(n) rep_len(unname(grDevices::palette.colors())[c(6, 7, 4, 8, 2, 3, 1)], n)
 
 #' Draw the eigenvalues with their fitted decay
 #'
@@ -107,9 +89,8 @@ plot_decay <- function(x, ...) {
 plot_eigenfunctions <- function(x, ncomp, ...) {
   values <- t(curve_values(x$functions)[seq_len(ncomp), , drop = FALSE])
   values[x$density == 0, ] <- NA
-  ends <- range(values, na.rm = TRUE)
   open_panel(list(
-    x = range(x$grid), y = ends + c(0, 0.2 * diff(ends)), xlab = x$grid_label %||% "s",
+    x = range(x$grid), y = with_headroom(values, 0.2), xlab = x$grid_label %||% "s",
     ylab = expression(psi[k]), main = "Eigenfunctions"
   ), ...)
   graphics::matlines(x$grid, values, col = line_colours(ncomp), lty = 1, lwd = 2)

@@ -28,6 +28,7 @@
 #' plot(s, sobolev_project(s, spectrum, ncomp = 8), type = "l")
 #' @export
 sobolev_norm <- function(phi, spectrum, beta = 1) {
+  check_required(phi, spectrum)
   beta <- check_number(beta, "beta", 0)
   theta <- abs(spectral_coefficients(phi, spectrum))
   largest <- rep(apply(theta, 2L, max), each = nrow(theta))
@@ -38,6 +39,7 @@ sobolev_norm <- function(phi, spectrum, beta = 1) {
 #' @rdname sobolev_norm
 #' @export
 sobolev_project <- function(phi, spectrum, ncomp = NULL) {
+  check_required(phi, spectrum)
   theta <- spectral_coefficients(phi, spectrum)
   kept <- seq_len(check_number(ncomp %||% nrow(theta), "ncomp", 0, nrow(theta), whole = TRUE))
   values <- crossprod(
@@ -67,6 +69,7 @@ sobolev_project <- function(phi, spectrum, ncomp = NULL) {
 #' effective_dim((1:1000)^-2, lambda = 10^-(1:4))
 #' @export
 effective_dim <- function(spectrum, lambda) {
+  check_required(spectrum, lambda)
   values <- spectrum_values(spectrum)
   lambda <- check_number(lambda, "lambda", 0, several = TRUE, infinite = TRUE)
   vapply(lambda, function(ridge) sum(values / (values + ridge)), 0)
@@ -95,7 +98,7 @@ spectral_coefficients <- function(phi, spectrum) {
 #' @noRd
 values_on_grid <- function(x, grid, arg) {
   if (is.function(x)) {
-    x <- x(grid)
+    x <- drop(x(grid))
     if (length(x) == 1L) x <- rep(x, length(grid))
   } else if (is_functional(x)) {
     x <- as.matrix(as_curves(x), grid = grid)
@@ -115,4 +118,18 @@ values_on_grid <- function(x, grid, arg) {
     )
   }
   values
+}
+
+#' The same for a single function, which may also be a constant or one column
+#'
+#' @inheritParams values_on_grid
+#' @return Double vector.
+#' @noRd
+one_function <- function(x, grid, arg) {
+  if (is.vector(x) && length(x) == 1L) x <- rep(x, length(grid))
+  values <- values_on_grid(if (is.matrix(x)) drop(x) else x, grid, arg)
+  if (nrow(values) != 1L) {
+    stop_input(arg, paste0("holds ", counted(nrow(values), "function"), "."), "Give one.")
+  }
+  c(values)
 }

@@ -36,8 +36,8 @@ new_spectrum <- function(values, functions, grid, weights, density, decay = NULL
 #' @param values Positive eigenvalues in descending order.
 #' @param functions The eigenfunctions, one per eigenvalue, as [curves()] or a matrix with a row
 #'   for each.
-#' @param density The density \eqn{\rho} on the functions' grid: a vector, a function or a curve.
-#'   `NULL` is 1.
+#' @param density The density \eqn{\rho} on the functions' grid: a number, a vector, a function or a
+#'   curve. `NULL` is 1.
 #' @param decay The type of decay, which selects the estimator's test. `NULL` takes the one that
 #'   fits better.
 #' @return An object of class `funkern_spectrum`: a list of `values`, `functions` (curves), `grid`,
@@ -51,12 +51,13 @@ new_spectrum <- function(values, functions, grid, weights, density, decay = NULL
 #' @export
 as_spectrum <- function(values, functions, density = NULL,
                         decay = c("polynomial", "exponential")) {
+  check_required(values, functions)
   values <- check_eigenvalues(values, "values")
   if (!is.null(decay)) decay <- check_choice(decay, "decay", decay_types)
   functions <- check_eigenfunctions(functions, length(values))
   grid <- curve_grid(functions)
   columns <- t(unname(curve_values(functions)))
-  density <- if (is.null(density)) rep(1, length(grid)) else check_density(density, grid)
+  density <- check_density(density %||% 1, grid)
   new_spectrum(values, columns, grid, orthonormal_weights(columns, grid, density), density, decay)
 }
 
@@ -101,11 +102,9 @@ check_eigenfunctions <- function(functions, count) {
 #' @param grid Increasing doubles.
 #' @noRd
 check_density <- function(density, grid) {
-  values <- values_on_grid(density, grid, "density")
-  if (nrow(values) != 1L || any(values < 0)) {
-    stop_input("density", "must be one function that is nowhere negative.", "Give rho, or NULL.")
-  }
-  c(values)
+  values <- one_function(density, grid, "density")
+  if (any(values < 0)) stop_input("density", "must be nowhere negative.", "Give rho, or NULL.")
+  values
 }
 
 #' The quadrature weights under which some functions are orthonormal, or an error
@@ -180,11 +179,10 @@ print.funkern_spectrum <- function(x, ...) {
   unexplored <- signif(x$grid[x$density == 0])
   cat(
     sprintf(
-      "<spectrum> %d eigenpair%s on %d points of [%s, %s]\n", length(x$values),
-      if (length(x$values) == 1L) "" else "s", length(x$grid), format(min(x$grid)),
-      format(max(x$grid))
+      "<spectrum> %s on %s of [%s, %s]\n", counted(length(x$values), "eigenpair"),
+      counted(length(x$grid), "point"), format(min(x$grid)), format(max(x$grid))
     ),
-    "Eigenvalues: ", enumerate(sprintf("%.3g", x$values)), "\n",
+    "Eigenvalues: ", enumerate(format_each(x$values)), "\n",
     "Decay: ", format_decay(x$decay), "\n",
     if (length(unexplored) > 0L) {
       sprintf("Not identifiable where rho is 0: s = %s\n", enumerate(unexplored))

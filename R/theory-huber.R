@@ -40,6 +40,7 @@
 #' huber_rates(c(100, 10000), kappa = 0.5, source = 0.5, capacity = 0.5)
 #' @export
 huber_rates <- function(n, kappa = 1, source = 0.5, capacity = 1) {
+  check_required(n)
   n <- check_number(n, "n", 1, several = TRUE)
   kappa <- min(check_number(kappa, "kappa", 0, open = TRUE, infinite = TRUE), 1)
   source <- min(check_number(source, "source", 0, infinite = TRUE), 0.5)

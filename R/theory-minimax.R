@@ -53,6 +53,7 @@ minimax_rate <- function(beta = 1, r = 1, decay = c("polynomial", "exponential")
                          radius = 1, sigma = 1, tau = 1 / sigma^2, spectrum = NULL) {
   m <- minimax_problem(beta, r, decay, a, b, radius, sigma, spectrum, names(match.call()))
   tau <- check_number(tau, "tau", 0, open = TRUE)
+  beta <- m$beta
   p <- -minimax_exponent(beta, m)
   if (m$type == "polynomial") {
     upper <- log(3) + p * (log(2) + m$log_noise)
@@ -63,7 +64,7 @@ minimax_rate <- function(beta = 1, r = 1, decay = c("polynomial", "exponential")
   }
   list(
     exponent = -p, upper = exp(upper + (1 - p) * m$log_bias),
-    lower = exp(lower - p * log(tau) + 2 * (1 - p) * log(radius))
+    lower = exp(lower - p * log(tau) + 2 * (1 - p) * log(m$radius))
   )
 }
 
@@ -71,8 +72,10 @@ minimax_rate <- function(beta = 1, r = 1, decay = c("polynomial", "exponential")
 #' @export
 optimal_ncomp <- function(n, beta = 1, r = 1, decay = c("polynomial", "exponential"), a = 1, b = a,
                           radius = 1, sigma = 1, spectrum = NULL) {
+  check_required(n)
   n <- check_number(n, "n", 1, several = TRUE)
   m <- minimax_problem(beta, r, decay, a, b, radius, sigma, spectrum, names(match.call()))
+  beta <- m$beta
   balance <- log(n) + log(beta) + m$log_bias - m$log_noise
   # The slack keeps rounding from moving a whole number to its neighbour.
   ncomp <- if (m$type == "polynomial") {
@@ -97,12 +100,12 @@ minimax_exponent <- function(beta, decay) {
 #'
 #' @inheritParams minimax_rate
 #' @param given Character vector: the names of the arguments that the user gave.
-#' @return The decay, with the logs of sigma^2 / a and of b^beta L^2.
+#' @return The decay, with `beta`, `radius`, and the logs of sigma^2 / a and of b^beta L^2.
 #' @noRd
 minimax_problem <- function(beta, r, decay, a, b, radius, sigma, spectrum, given) {
-  check_number(beta, "beta", 0, open = TRUE)
-  check_number(radius, "radius", 0, open = TRUE)
-  check_number(sigma, "sigma", 0, open = TRUE)
+  beta <- check_number(beta, "beta", 0, open = TRUE)
+  radius <- check_number(radius, "radius", 0, open = TRUE)
+  sigma <- check_number(sigma, "sigma", 0, open = TRUE)
   if (is.null(spectrum)) {
     law <- check_decay(decay, r)
     law$a <- check_number(a, "a", 0, open = TRUE)
@@ -117,7 +120,10 @@ minimax_problem <- function(beta, r, decay, a, b, radius, sigma, spectrum, given
       )
     }
   }
-  c(law, log_noise = 2 * log(sigma) - log(law$a), log_bias = beta * log(law$b) + 2 * log(radius))
+  c(law, list(
+    beta = beta, radius = radius, log_noise = 2 * log(sigma) - log(law$a),
+    log_bias = beta * log(law$b) + 2 * log(radius)
+  ))
 }
 
 #' Check a type of decay and its rate, and return them as a list
@@ -169,6 +175,7 @@ refuse_beside_spectrum <- function(given) {
 #' taming_bound(10^(3:6), ncomp = 4, spectrum = (1:50)^-2)
 #' @export
 taming_bound <- function(n, ncomp, spectrum, kappa = 3, decay = c("polynomial", "exponential")) {
+  check_required(n, ncomp, spectrum)
   n <- check_number(n, "n", 1, several = TRUE)
   values <- spectrum_values(spectrum)
   ncomp <- check_number(ncomp, "ncomp", 1, length(values), whole = TRUE)

@@ -17,8 +17,8 @@ as_spectrum(
 \item{functions}{The eigenfunctions, one per eigenvalue, as \code{\link[=curves]{curves()}} or a matrix with a row
 for each.}
 
-\item{density}{The density \eqn{\rho} on the functions' grid: a vector, a function or a curve.
-\code{NULL} is 1.}
+\item{density}{The density \eqn{\rho} on the functions' grid: a number, a vector, a function or a
+curve. \code{NULL} is 1.}
 
 \item{decay}{The type of decay, which selects the estimator's test. \code{NULL} takes the one that
 fits better.}

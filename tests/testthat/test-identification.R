@@ -32,3 +32,18 @@ test_that("points where rho is 0 are found, from rows, chunks or normal equation
     expect_equal(identification(fit)$u, list(unexplored = 0, size = 13, null_dimension = 1))
   }
 })
+
+test_that("inference's pass over the data also serves a summary's identification and a plot", {
+  data <- regression_data()
+  loads <- 0L
+  fit <- flr(y ~ x, chunks(function(i) {
+    loads <<- loads + 1L
+    data
+  }, 1L))
+  fit <- with_inference(fit)
+  alone <- identification(replace(fit, "inference", NULL))
+  loads <- 0L
+  expect_identical(identification(fit), alone)
+  estimate_panels(fit, 1L, check_band(0.95, "pointwise"))
+  expect_identical(loads, 0L)
+})

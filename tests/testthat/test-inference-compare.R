@@ -32,3 +32,16 @@ test_that("fits that cannot be compared are refused", {
   expect_error(compare_fits(fit, update(fit, groups = group)), "groups", class = "funkern_error")
   expect_error(compare_fits(fit, fit, folds = rep(1, 60)), "folds", class = "funkern_error")
 })
+
+test_that("fits to snapshots are compared although each corrects the outputs in its own way", {
+  x <- seq(0, 2 * pi, length.out = 65)[-65]
+  times <- seq(0, 2, by = 0.1)
+  k <- 1:12
+  u <- exp(outer(times, 2 * sin(k) / k - 2)) %*% (sin(outer(k, x) + k^2) / k)
+  pairs <- snapshot_pairs(curves(u, x), times)
+  right <- learn_kernel(pairs$u, pairs$f, op_nonlocal(1, boundary = "periodic"))
+  short <- learn_kernel(pairs$u, pairs$f, op_nonlocal(0.5, boundary = "periodic"))
+  table <- compare_fits(right, short)
+  expect_equal(table$rmse[1L], compare_fits(right, right)$rmse[1L])
+  expect_gt(table$rmse[2L], 5 * table$rmse[1L])
+})

@@ -74,3 +74,14 @@ test_that("a grid of dates takes dates", {
   expect_equal(coef_curve(fit, at = days[2:3])$estimate, coef_curve(fit)$estimate[2:3])
   expect_equal(kernel_effect(fit, to = days[5L]), kernel_effect(fit, to = as.double(days[5L])))
 })
+
+test_that("a kernel whose trapezoid weights happen to be 1 is integrated, not summed", {
+  withr::local_seed(1)
+  u <- curves(matrix(rnorm(2000), 10), 2 * (0:199))
+  operator <- op_convolution(c(0, 2))
+  fit <- learn_kernel(u, apply_operator(operator, u, c(1, 3)), operator, method = "tikhonov")
+  expect_equal(kernel_effect(fit, to = 1)$estimate, 1.5, tolerance = 1e-3)
+  expect_equal(kernel_effect(fit, change = cbind(2:1))$estimate, 5, tolerance = 1e-3)
+  expect_error(kernel_effect(fit, change = diag(2)), "2 functions", class = "funkern_error")
+  expect_error(coef_curve(fit, sum), "`term`", class = "funkern_error")
+})

@@ -85,3 +85,12 @@ test_that("with too few groups it keeps the estimates and says why there are no 
   expect_true(all(is.na(c(result$coefficients[, -1L], result$terms$p.value))))
   expect_match(printed(result), "No standard errors or tests: .*group")
 })
+
+test_that("printing checks `digits`, and passes on the choice of a legend", {
+  fit <- flr(y ~ x + z, regression_data())
+  for (x in list(fit, summary(fit), anova(fit))) {
+    expect_error(print(x, digits = 30), "`digits`", class = "funkern_error")
+  }
+  lines <- utils::capture.output(print(summary(fit), signif.legend = FALSE))
+  expect_false(any(grepl("Signif. codes", lines)))
+})

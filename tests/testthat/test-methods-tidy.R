@@ -79,3 +79,11 @@ test_that("tidy() gives the estimates alone when there are too few groups, as su
   expect_true(all(is.na(table$std.error)))
   expect_equal(generics::tidy(fit, "terms"), summary(fit)$terms)
 })
+
+test_that("with too few groups the limits are NA, like the standard errors", {
+  skip_if_not_installed("generics")
+  fit <- flr(y ~ x + z, regression_data(), groups = id > 30)
+  table <- generics::tidy(fit, conf.int = TRUE)
+  expect_equal(table$estimate, unname(coef(fit)))
+  expect_identical(c(table$conf.low, table$conf.high), rep(NA_real_, 46L))
+})

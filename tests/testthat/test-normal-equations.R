@@ -57,3 +57,15 @@ test_that("what needs the rows is refused", {
   refuses(predict(learn_kernel(equations, method = "tikhonov")), "keeps no rows")
   refuses(normal_equations(1:9, NULL, op_lag(0:1)), "`f` cannot be NULL")
 })
+
+test_that("damaged equations are refused wherever they are used", {
+  whole <- normal_equations(odet$rain, odet$flow, op_lag(0:3))
+  for (part in c("model", "blueprint", "centers", "halves", "sums")) {
+    damaged <- whole
+    damaged$held[[part]] <- NULL
+    expect_error(whole + damaged, "`e2`", class = "funkern_error_damaged")
+    expect_error(print(damaged), class = "funkern_error_damaged")
+    expect_error(normal_spectrum(damaged), class = "funkern_error_damaged")
+    expect_error(learn_kernel(damaged, method = "tlse"), class = "funkern_error_damaged")
+  }
+})

@@ -133,3 +133,9 @@ test_that("tuning panels show the path around the choice, or say that there was 
   expect_match(drawn_text(plot(fit, "tuning")), "fixed at 3")
   expect_identical(in_valley(c(2, 0, 1, 6, 7)), c(TRUE, TRUE, TRUE, TRUE, FALSE))
 })
+
+test_that("every panel refuses a damaged fit", {
+  fit <- sales_fit()
+  fit$tuning <- NULL
+  for (panel in fit_panels) expect_error(plot(fit, panel), "`x`", class = "funkern_error_damaged")
+})

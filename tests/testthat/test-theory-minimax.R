@@ -56,3 +56,7 @@ test_that("the taming bound is that of the lemma", {
   expect_error(taming_bound(10, 3, 2:1), "ncomp", class = "funkern_error")
   expect_error(taming_bound(10, 1, sine_spectrum(), decay = "exp"), class = "funkern_error")
 })
+
+test_that("names on the arguments change nothing", {
+  expect_identical(minimax_rate(c(p = 2), radius = c(q = 3)), minimax_rate(2, radius = 3))
+})

@@ -1,0 +1,117 @@
+# Curves that lie far from the others: among the training rows, and in new data.
+
+#' A note on curves of extreme leverage, or NULL
+#'
+#' Only the kernels' part of the leverage counts, so that a rare factor level raises no alarm. Its
+#' odds, h / (1 - h), are the leverage that a curve would have as a new one.
+#'
+#' @param fit A fit from `with_inference()`.
+#' @noRd
+leverage_note <- function(fit) {
+  if (!keeps_rows(fit) || fit$state$curves < 2 * fewest_groups) {
+    return(NULL)
+  }
+  pass <- row_pass(fit)
+  block <- pass$view$block
+  leverage <- fit$inference$leverage %||% screened_leverage(block, pass$plan)
+  edf <- fit$tuning$edf - pass$plan$scalars
+  typical <- edf / fit$state$curves
+  if (is.null(block$segments)) {
+    odds <- function(h) h / pmax.int(1 - h, 1e-8)
+    extreme <- which(odds(leverage) > 10 * odds(typical) & leverage > 0.2)
+    names <- fit$row_names[extreme]
+  } else {
+    leverage <- rowsum(leverage, row_curves(block))[, 1L]
+    extreme <- which(leverage > max(5 * typical, 0.2 * edf, 0.2))
+    names <- unique(block$curve)[extreme]
+  }
+  if (length(extreme)) {
+    paste0(
+      length(extreme), if (length(extreme) == 1L) " curve has" else " curves have",
+      " extreme leverage (", enumerate(names[order(-leverage[extreme])]), "). The loss does not ",
+      "guard against wild predictor curves: see hatvalues()."
+    )
+  }
+}
+
+#' The kernels' part of the leverage, for the rows where it may be largest; 0 for the others
+#'
+#' @inheritParams row_clusters
+#' @noRd
+screened_leverage <- function(block, plan) {
+  basis <- plan$basis[, plan$owner > 0, drop = FALSE]
+  index <- likely_extremes(block, basis)
+  replace(numeric(block$size), index, chosen_squares(block, basis, index)) * (block$weight %||% 1)
+}
+
+#' The rows of a block that may be longest in a basis
+#'
+#' On many rows, two passes along fixed mixtures of the basis screen them.
+#'
+#' @inheritParams project_rows
+#' @param most Integer: how many to return.
+#' @noRd
+likely_extremes <- function(block, basis, most = 512L) {
+  if (block$size <= most) {
+    return(seq_len(block$size))
+  }
+  turns <- seq_len(ncol(basis))^2
+  size <- row_sums(project_rows(block, basis %*% cbind(cos(turns), sin(turns)))^2)
+  bar <- -sort.int(-size, partial = most)[most]
+  c(which(size > bar), which(size == bar))[seq_len(most)]
+}
+
+#' The squared lengths in a basis of a few rows
+#'
+#' @inheritParams project_rows
+#' @param index Integer vector of rows.
+#' @noRd
+chosen_squares <- function(block, basis, index) {
+  row_sums(crossprod(block_rows(block, index), basis)^2)
+}
+
+#' Warn of new rows that lie far outside the training set
+#'
+#' Distance is the root of the kernels' part of the leverage. A row is far if it is seven times as
+#' distant as a typical training row, and three times as distant as any.
+#'
+#' @inheritParams whiten
+#' @param block List made by `new_block()`.
+#' @noRd
+warn_if_far <- function(fit, block) {
+  whitened <- whiten(fit)
+  basis <- whitened$user_basis[, whitened$owner > 0, drop = FALSE]
+  edf <- max(fit$tuning$edf - sum(whitened$owner == 0), 1e-12)
+  bar <- 50 * edf / residual_df(fit)
+  sizes <- chosen_squares(block, basis, likely_extremes(block, basis))
+  if (!any(sizes > bar)) {
+    return(invisible())
+  }
+  bar <- max(bar, 9 * largest_training_size(fit, basis, bar))
+  if (any(sizes > bar)) {
+    warn(paste(
+      "`newdata` has curves far outside the training set, so their predictions are",
+      "extrapolations. Check their units, and look at `se.fit`."
+    ), "extrapolation")
+  }
+}
+
+#' The largest squared length among the training rows, before any filter
+#'
+#' Without the rows at hand it is a guess: the typical one, and what the filter may have taken off.
+#'
+#' @inheritParams whiten
+#' @inheritParams project_rows
+#' @param bar Number: 50 times the typical squared length of a filtered row.
+#' @noRd
+largest_training_size <- function(fit, basis, bar) {
+  block <- fit$design$block
+  if (is.null(block)) {
+    return(bar / 4 / min(1 - sum(fit$tuning$ar), 1)^2)
+  }
+  index <- likely_extremes(block, basis)
+  if (!is.null(block$weight)) index <- index[block$weight[index] > 0]
+  # A training row draws the fit to itself, and would be further off as a new one.
+  size <- max(chosen_squares(block, basis, index), 0)
+  size / max(1 - size, 0.02)
+}

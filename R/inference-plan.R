@@ -1,0 +1,127 @@
+# What a pass over a fit's rows needs to know of the fit.
+
+# With fewer curves than this, stretches of output points serve as the clusters.
+fewest_curves <- 10L
+
+#' A fit's basis, and the coordinates in which its penalised Gram matrix is the identity
+#'
+#' @param fit A `funkern_fit`.
+#' @return List: each column's `ridge` and `owner`; the `inverse` of the Cholesky factor, which
+#'   leads from those coordinates to the fit's own; and their `user_basis`. The factor is
+#'   triangular, so the scalar columns still come first.
+#' @noRd
+whiten <- function(fit) {
+  state <- fit$state
+  # A tamed zero may have no column at all, and a column of zeros changes nothing.
+  if (length(state$ridge) == 0L) {
+    state <- list(basis = cbind(0 * fit$theta), gram = matrix(0), ridge = 1, owner = 1)
+  }
+  inverse <- inverse_factor(state$gram, state$ridge)
+  c(state[c("ridge", "owner")], list(inverse = inverse, user_basis = state$basis %*% inverse))
+}
+
+#' The inverse of a penalised Gram matrix's Cholesky factor
+#'
+#' A ridge at the level of rounding error lets through columns that are barely independent.
+#'
+#' @param gram Double matrix.
+#' @param ridge Double vector.
+#' @noRd
+inverse_factor <- function(gram, ridge) {
+  rounding <- 1e-15 * length(ridge) * diagonal(gram) * (ridge == 0)
+  backsolve(chol(add_diagonal(gram, ridge + rounding)), diag(length(ridge)))
+}
+
+#' All that a pass over a fit's rows needs
+#'
+#' The rows are centred as they were for the fit, since large offsets would swamp a Gram matrix.
+#'
+#' @param fit A `funkern_fit` that has rows.
+#' @return List: the `view`, and the `plan` made by `centred_plan()`.
+#' @noRd
+row_pass <- function(fit) {
+  if (!is.null(fit$inference$pass$view)) {
+    return(fit$inference$pass)
+  }
+  state <- fit$state
+  view <- new_view(fit$design, by_curve = fit$controls$outliers == "curves")
+  view <- set_view(view, weight_scale = state$weight_scale, filter = state$filter)
+  list(view = view, plan = centred_plan(fit, view_centers(view), view$settings$shift))
+}
+
+#' What each block needs to know of a fit, as plain data, for centred rows
+#'
+#' @inheritParams whiten
+#' @param centers Double vector: what is taken off each column.
+#' @param shift Number: what is taken off the response.
+#' @return That of `whiten()`, and among others: the whitened `basis`; `theta`; the `minimiser`,
+#'   which is `theta` before calibration; and `small`: are the rows few enough to form?
+#' @noRd
+centred_plan <- function(fit, centers, shift) {
+  state <- fit$state
+  edf <- fit$tuning$edf
+  width <- length(fit$theta)
+  plan <- c(whiten(fit), state[c("curvature", "count")], list(
+    centers = centers, intercept = fit$design$model$intercept, theta = fit$theta, edf = edf,
+    gamma = fit$tuning$gamma, variance = noise_variance(fit), stretch = stretch_length(fit),
+    scalars = sum(state$owner == 0), scalar_columns = length(fit$aliased),
+    in_memory = keeps_rows(fit),
+    wide = isTRUE(fit$design$block$size < sum(kernel_sizes(fit$design$model))),
+    small = state$count * width <= 2^21 || state$count < max(width, 50 * edf)
+  ))
+  plan$basis <- plan$user_basis
+  if (plan$intercept) {
+    plan$theta[1L] <- plan$theta[1L] + sum(centers * plan$theta) - shift
+    plan$basis[1L, ] <- plan$basis[1L, ] + crossprod(centers, plan$basis)
+  }
+  plan$minimiser <- plan$theta
+  if (!is.null(state$calibration)) {
+    whitened <- backsolve(plan$inverse, cbind(state$calibration$move, state$calibration$directions))
+    moved <- plan$basis %*% whitened
+    plan$minimiser <- plan$theta - moved[, 1L]
+    plan$calibration <- c(
+      state$calibration[c("gamma", "shares")],
+      list(directions = whitened[, -1L, drop = FALSE], along = moved[, -1L, drop = FALSE])
+    )
+  }
+  plan
+}
+
+#' Take changes in the coefficients from centred rows to the user's
+#'
+#' @param plan List made by `centred_plan()`.
+#' @param x Double matrix with a row per coefficient.
+#' @noRd
+uncentre <- function(plan, x) {
+  if (plan$intercept) x[1L, ] <- x[1L, ] - crossprod(plan$centers, x)
+  x
+}
+
+#' The residual degrees of freedom, at least 1
+#'
+#' @inheritParams whiten
+#' @noRd
+residual_df <- function(fit) max(fit$state$count - fit$tuning$edf, 1)
+
+#' The variance of one row's pseudo-response, without the engine's allowance for clustering
+#'
+#' @inheritParams whiten
+#' @noRd
+noise_variance <- function(fit) {
+  fit$state$variance * max(fit$state$size - fit$tuning$edf, 1) / residual_df(fit)
+}
+
+#' The length of the stretches that serve as clusters when curves are few; else NULL
+#'
+#' About 40 stretches keep the variance estimate steady, and longer ones take in the correlation
+#' that the filter leaves or, for a test function, makes.
+#'
+#' @inheritParams whiten
+#' @noRd
+stretch_length <- function(fit) {
+  state <- fit$state
+  if (fit$design$model$operator && state$groups == 0 && state$curves < fewest_curves) {
+    smoothed <- min(4 * length(fit$controls$test_function), state$count / fewest_curves)
+    as.integer(max(min(state$count / 40, 4 * sqrt(state$count)), smoothed, 1))
+  }
+}

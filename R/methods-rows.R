@@ -1,0 +1,84 @@
+# The rows that a fit keeps, and the values that go with each.
+
+#' Refuse a fit that has no rows, or that does not keep them in memory
+#'
+#' @inheritParams check_fit
+#' @param in_memory Flag: are chunks refused too?
+#' @noRd
+check_rows <- function(fit, in_memory = FALSE, arg = "object") {
+  if (!has_rows(check_fit(fit, arg))) {
+    stop_input(
+      arg, "was fitted from normal equations, which hold no rows.",
+      "Fit it from `u` and `f` to get this result."
+    )
+  }
+  if (in_memory && !keeps_rows(fit)) {
+    stop_input(
+      arg, "was fitted from chunks, and keeps nothing for each row.",
+      "Fit it to data in memory to get this result, or predict one piece at a time."
+    )
+  }
+  fit
+}
+
+#' Does a fit have rows, in memory or in chunks?
+#'
+#' @param fit A `funkern_fit`.
+#' @noRd
+has_rows <- function(fit) keeps_rows(fit) || !is.null(fit$design$chunks)
+
+#' Does a fit keep its rows in memory?
+#'
+#' @param fit A `funkern_fit`.
+#' @noRd
+keeps_rows <- function(fit) !is.null(fit$design$block)
+
+#' The `observed` and `fitted` value of each row, and their difference, the `residual`
+#'
+#' @inheritParams row_diagnostics
+#' @noRd
+row_values <- function(fit) {
+  block <- fit$design$block
+  fitted <- block_forward(block, fit$theta)
+  shifted <- function(values) if (is.null(fit$offset)) values else values + fit$offset
+  y <- block$y - (fit$design$correction %||% 0)
+  list(observed = shifted(y), fitted = shifted(fitted), residual = y - fitted)
+}
+
+#' The rows as the loss sees them
+#'
+#' @inheritParams row_diagnostics
+#' @return List: the ready `block`, and for each row its filtered `residual`, NA where a test
+#'   function does not fit, and the flags `used` and `clipped`.
+#' @noRd
+filtered_rows <- function(fit) {
+  pass <- row_pass(fit)
+  block <- pass$view$block
+  residual <- block_residuals(block, pass$plan$theta)
+  used <- if (is.null(block$weight)) rep(TRUE, block$size) else block$weight > 0
+  clipped <- used & row_noise(block, pass$plan)$share < 1
+  taps <- fit$controls$test_function
+  if (!is.null(taps)) residual[sequence(block$segments) < length(taps)] <- NA
+  list(block = block, residual = residual, used = used, clipped = clipped)
+}
+
+#' The share of the response's sum of squares that a fit explains, or NA if it holds no rows
+#'
+#' @inheritParams keeps_rows
+#' @noRd
+explained_share <- function(fit) {
+  if (!keeps_rows(fit)) {
+    return(NA_real_)
+  }
+  block <- fit$design$block
+  average <- function(x) if (is.null(block$weight)) mean(x) else weighted.mean(x, block$weight)
+  total <- average((block$y - if (fit$design$model$intercept) average(block$y) else 0)^2)
+  if (total > 0) 1 - average(row_values(fit)$residual^2) / total else NA_real_
+}
+
+#' Put a value for each row of a fit's block in the form of the user's data
+#'
+#' @param fit A `funkern_fit`.
+#' @param values Double vector.
+#' @noRd
+shape_rows <- function(fit, values) UseMethod("shape_rows")
