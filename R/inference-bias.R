@@ -44,7 +44,7 @@ faint_bias <- function(fit) {
 
 #' What a rough process, added to each kernel's prior, would change
 #'
-#' @param fit A `funkern_fit`, with its `plan` and `moments` in `inference`.
+#' @inheritParams faint_bias
 #' @return List of factors with a row per coefficient: the posterior mean of the change, `found`,
 #'   and its posterior spread, `possible`.
 #' @noRd

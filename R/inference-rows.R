@@ -3,7 +3,7 @@
 #' Each row's cluster, numbered from 1 within the block; NULL if the rows are independent
 #'
 #' @param block List made by `ready_block()`.
-#' @param plan List, from `row_pass()`.
+#' @param plan List made by `centred_plan()`.
 #' @noRd
 row_clusters <- function(block, plan) {
   if (!is.null(block$group)) {

@@ -115,9 +115,9 @@ covariance_root <- function(x) {
   scale * semidefinite_root(x / tcrossprod(scale))
 }
 
-#' Satterthwaite's degrees of freedom from those sums
+#' Satterthwaite's degrees of freedom
 #'
-#' @param sums Double vector of two, or a matrix with two rows.
+#' @param sums Double vector from `relative_moments()`, or a matrix from `scalar_spread()`.
 #' @param most Number.
 #' @noRd
 satterthwaite <- function(sums, most) {

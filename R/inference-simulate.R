@@ -49,7 +49,7 @@ simulate.funkern_fit <- function(object, nsim = 1, seed = NULL, ...) {
 
 #' A function that draws noise for each of a fit's rows
 #'
-#' @param fit A `funkern_fit` with its rows in memory.
+#' @inheritParams row_diagnostics
 #' @param residuals Double vector: its unfiltered residuals.
 #' @noRd
 noise_sampler <- function(fit, residuals) {

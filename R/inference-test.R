@@ -4,9 +4,9 @@
 #' factor, gets a Wald F test from the covariance of [funkern-inference].
 #'
 #' A functional term gets a score test that does not depend on its tuned penalty. Cosines of rising
-#' frequency on the kernel's grid (24, or more on large data) are made orthonormal in their effect
-#' on the response, once the other terms are taken out. With \eqn{u_j} the score of the \eqn{j}th
-#' under the null fit,
+#' frequency on the kernel's grid (24; more on large data, fewer on small) are made orthonormal in
+#' their effect on the response, once the other terms are taken out. With \eqn{u_j} the score of the
+#' \eqn{j}th under the null fit,
 #' \deqn{Q = \sum_j u_j^2 / j.}{Q = sum(u_j^2 / j).}
 #' Its reference distribution is that under random changes of sign of each cluster's score. A
 #' scaled chi-squared distribution with the same three cumulants stands in for resampling, so very

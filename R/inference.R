@@ -13,7 +13,7 @@
 #'   under skewed noise what is left of the bias from clipping.
 #'
 #' The multiples were set by simulation, on smooth kernels. A simultaneous band takes the whole
-#' of \eqn{P}, and adds the rough process's posterior variance.
+#' of \eqn{P}, and adds 1.5 times the rough process's posterior variance.
 #'
 #' @section Clusters:
 #' \eqn{S} allows any variance, and any correlation within a cluster. The clusters are

@@ -8,6 +8,8 @@
 #' `+`, and [learn_kernel()] takes one in place of `u` and `f` for `method = "tikhonov"` or
 #' `"tlse"`. Such a fit predicts from new inputs, but has no residuals.
 #'
+#' @param u One input, in memory: a vector or `ts` for a series, or curves on an even grid, as for
+#'   [learn_kernel()].
 #' @inheritParams learn_kernel
 #' @param operator One [operator][operators], such as [op_convolution()].
 #' @param e1,e2,x Results of `normal_equations()`.

@@ -5,8 +5,8 @@
 #' under the Lebesgue measure these are the functional principal components. The data cannot
 #' identify a kernel where \eqn{\rho} is zero, nor its part outside the span of the eigenfunctions.
 #'
-#' @param u Curves, or for an operator anything that [learn_kernel()] takes. Or the result of
-#'   [normal_equations()], or a fit.
+#' @param u Curves, or with an operator an input as for [normal_equations()]. Or the result of that
+#'   function, or a fit, which may be to [chunks()].
 #' @param operator An operator, or `NULL` for a scalar response.
 #' @param measure String: the density of \eqn{\rho} is proportional to the mean of \eqn{g^2} for
 #'   `"exploration"` (the default with an operator) and to that of \eqn{|g|} for `"absolute"`, and

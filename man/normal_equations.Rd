@@ -13,10 +13,8 @@ normal_equations(u, f, operator)
 \method{print}{funkern_normal_equations}(x, ...)
 }
 \arguments{
-\item{u}{The input: a vector or \code{ts} for one series; or a matrix with a row per curve, \code{\link[=curves]{curves()}}
-or another package's functional class, on an even grid. Several inputs go in a named list.
-It may also be \code{\link[=chunks]{chunks()}} whose pieces are \code{list(u = , f = , data = )}, each with its own
-history, or the result of \code{\link[=normal_equations]{normal_equations()}}; \code{f} is then left out.}
+\item{u}{One input, in memory: a vector or \code{ts} for a series, or curves on an even grid, as for
+\code{\link[=learn_kernel]{learn_kernel()}}.}
 
 \item{f}{The output, on the grid of \code{u} or part of it, with \code{NA} where it was not observed.}
 

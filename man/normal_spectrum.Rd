@@ -7,8 +7,8 @@
 normal_spectrum(u, operator = NULL, measure = NULL, center = NULL, term = 1)
 }
 \arguments{
-\item{u}{Curves, or for an operator anything that \code{\link[=learn_kernel]{learn_kernel()}} takes. Or the result of
-\code{\link[=normal_equations]{normal_equations()}}, or a fit.}
+\item{u}{Curves, or with an operator an input as for \code{\link[=normal_equations]{normal_equations()}}. Or the result of that
+function, or a fit, which may be to \code{\link[=chunks]{chunks()}}.}
 
 \item{operator}{An operator, or \code{NULL} for a scalar response.}
 
