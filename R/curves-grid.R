@@ -131,3 +131,29 @@ grid_tolerance <- function(grid) {
 same_grid <- function(a, b) {
   identical(a, b) || length(a) == length(b) && all(abs(a - b) <= grid_tolerance(a))
 }
+
+#' What a variable counts in: "Date", "POSIXct", the units of a time difference, or NULL
+#'
+#' @inheritParams scalar_coding
+#' @noRd
+time_kind <- function(value) {
+  if (inherits(value, "difftime")) {
+    units(value)
+  } else if (inherits(value, c("Date", "POSIXct"))) {
+    class(time_prototype(value))[1L]
+  }
+}
+
+#' Refuse to compare dates, which count days, with date-times, which count seconds
+#'
+#' @param time,expected NULL for plain numbers, or results of `time_prototype()`.
+#' @param arg String: the argument that `time` is from.
+#' @noRd
+check_same_time <- function(time, expected, arg) {
+  if (!is.null(time) && !is.null(expected) && !identical(class(time), class(expected))) {
+    stop_input(
+      arg, paste0("is in ", class(time)[1L], " units, not ", class(expected)[1L], "."),
+      "Convert it with as.Date() or as.POSIXct()."
+    )
+  }
+}

@@ -74,37 +74,6 @@ check_cells <- function(n, size) {
   }
 }
 
-#' Curves interpolated on a user's grid
-#'
-#' @param x Curves.
-#' @param grid The user's grid.
-#' @param ... Passed to `bridge_rule()`.
-#' @noRd
-resample <- function(x, grid, ...) {
-  axis <- read_axis(grid, NULL, length(grid), "x")
-  if (length(grid) == 0L) {
-    stop_input("grid", "is empty.", "Give at least one point.")
-  }
-  about <- new_about(curve_about(x)$label, curve_about(x)$time)
-  check_same_time(axis$about$time, about$time, "grid")
-  values <- interpolate(x, axis$grid, bridge_rule(axis$grid, ...))
-  new_curves(values, axis$grid, about, names(x))
-}
-
-#' Refuse to compare dates, which count days, with date-times, which count seconds
-#'
-#' @param time,expected NULL for plain numbers, or results of `time_prototype()`.
-#' @param arg String: the argument that `time` is from.
-#' @noRd
-check_same_time <- function(time, expected, arg) {
-  if (!is.null(time) && !is.null(expected) && !identical(class(time), class(expected))) {
-    stop_input(
-      arg, paste0("is in ", class(time)[1L], " units, not ", class(expected)[1L], "."),
-      "Convert it with as.Date() or as.POSIXct()."
-    )
-  }
-}
-
 #' One grid for curves that have their own
 #'
 #' It is the union of their points if these recur and are not too many, and otherwise even.
@@ -125,27 +94,4 @@ common_grid <- function(x) {
   }
   size <- max(101, min(1001, median(points$sizes[points$sizes > 0L])))
   seq(union[1L], union[length(union)], length.out = size)
-}
-
-#' Give curves that came with no grid the grid that they are to be used on
-#'
-#' @param x Curves.
-#' @param grid Increasing doubles.
-#' @param origin String: how that grid was given, as in `new_about()`.
-#' @param arg String: the name of the curves in messages.
-#' @noRd
-adopt_grid <- function(x, grid, origin, arg) {
-  store <- curve_store(x)
-  if (store$about$origin != "assumed" || identical(store$grid, grid) && origin != "falling") {
-    return(x)
-  }
-  remedy <- "Give its grid with curves(values, grid), or as column names."
-  if (length(store$grid) != length(grid)) {
-    counts <- paste(length(store$grid), "points per curve and no grid, where", length(grid))
-    stop_input(arg, paste("has", counts, "are expected."), remedy)
-  }
-  if (origin == "falling") {
-    stop_input(arg, "has no grid, and the original one was falling: its order is unclear.", remedy)
-  }
-  new_curves(curve_values(x), grid, names = names(x))
 }

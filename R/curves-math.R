@@ -133,3 +133,18 @@ mean.curves <- function(x, na.rm = TRUE, ...) { # nolint: object_name_linter.
   means <- colMeans(curve_values(x), na.rm = check_flag(na.rm, "na.rm"))
   new_curves(matrix(means, 1L), curve_grid(x), curve_about(x))
 }
+
+#' The mean of each curve's observed values
+#'
+#' @param x Curves.
+#' @param values Doubles, laid out as `stored_values(x)`.
+#' @noRd
+curve_means <- function(x, values = stored_values(x)) {
+  if (is.matrix(values)) {
+    return(unname(rowMeans(values, na.rm = TRUE)))
+  }
+  sizes <- observed_counts(x)
+  sums <- double(length(x))
+  sums[sizes > 0L] <- rowsum(values, rep.int(seq_along(x), sizes), reorder = FALSE)
+  sums / sizes
+}

@@ -74,15 +74,6 @@ shown_curves <- function(x, most) {
   spread_out(which(!is.na(x)), most)
 }
 
-#' At most so many elements, evenly spread
-#'
-#' @param x Vector.
-#' @param most Number.
-#' @noRd
-spread_out <- function(x, most) {
-  if (length(x) <= most) x else x[round(seq(1, length(x), length.out = most))]
-}
-
 #' Colours that tell a few curves apart, or show the density of many
 #'
 #' @param n Integer: the number of curves.

@@ -138,26 +138,6 @@ crop_curves <- function(x, ends) {
   new_curves(curve_values(x)[, inside, drop = FALSE], grid[inside], about, names(x))
 }
 
-#' Refuse a step that leaves no curve any point, and warn if it empties some
-#'
-#' @param result,input Curves after and before.
-#' @param arg String: the argument at fault.
-#' @noRd
-check_not_emptied <- function(result, input, arg) {
-  emptied <- which(is.na(result) & !is.na(input))
-  if (length(emptied) == 0L) {
-    return(invisible())
-  }
-  if (all(is.na(result))) {
-    span <- describe_span(curve_ends(input[emptied])[, 1:2], curve_about(input))
-    stop_input(
-      arg, paste0("leaves no point of the curves, which run from ", span, "."),
-      "Choose points in that range, and check the units of the grid."
-    )
-  }
-  warn(paste0("No point is left of ", name_curves(input, emptied), ", now missing."), "emptied")
-}
-
 #' The work of `curve_smooth()` and `curve_deriv()`
 #'
 #' @inheritParams curve_transforms

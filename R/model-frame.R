@@ -59,18 +59,6 @@ scalar_coding <- function(value, label, drop = TRUE) {
   list(levels = levels, contrasts = contrasts %||% getOption("contrasts")[[1L + is.ordered(coded)]])
 }
 
-#' What a variable counts in: "Date", "POSIXct", the units of a time difference, or NULL
-#'
-#' @inheritParams scalar_coding
-#' @noRd
-time_kind <- function(value) {
-  if (inherits(value, "difftime")) {
-    units(value)
-  } else if (inherits(value, c("Date", "POSIXct"))) {
-    class(time_prototype(value))[1L]
-  }
-}
-
 #' Does `lm()` treat a value as a factor?
 #'
 #' @inheritParams scalar_coding

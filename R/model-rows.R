@@ -100,3 +100,12 @@ subset_rows <- function(subset, n, names = NULL) {
   }
   seq_len(n)[subset]
 }
+
+#' At most so many elements, evenly spread
+#'
+#' @param x Vector.
+#' @param most Number.
+#' @noRd
+spread_out <- function(x, most) {
+  if (length(x) <= most) x else x[round(seq(1, length(x), length.out = most))]
+}

@@ -1,0 +1,45 @@
+# The pieces of chunked data, each prepared as the first one was.
+
+#' Add to a blueprint what is needed to turn any piece of the data into a block
+#'
+#' @inheritParams flr_columns
+#' @inheritParams training_block
+#' @param na_action Function.
+#' @noRd
+piece_blueprint <- function(blueprint, prepared, frame, response, na_action) {
+  folds <- frame$extras$folds
+  # Gaps in later pieces are filled from a bounded sample of the first.
+  sample <- unique(round(seq(1, nrow(prepared$scalars), length.out = 500L)))
+  c(blueprint, list(
+    response = response[c("column", "label")],
+    extras = Filter(Negate(is.null), frame$extras_recipe[names(frame$extras)]),
+    fold_coding = fold_coding(folds),
+    references = lapply(prepared$curves, take_rows, sample),
+    na_action = freeze_scope(c("function" = "action"), list2env(list(action = na_action)))
+  ))
+}
+
+#' Turn one piece of the data into a block
+#'
+#' @param piece Data frame.
+#' @param blueprint List from `piece_blueprint()`.
+#' @noRd
+flr_piece_block <- function(piece, blueprint) {
+  values <- curves_in_place(replay_variables(blueprint$recipe, piece, "data"), blueprint)
+  frame <- list(
+    values = values, row_names = row_names(piece, values),
+    extras = lapply(blueprint$extras, function(extra) replay_variables(extra, piece, "data")[[1L]])
+  )
+  y <- check_response(values[[1L]], names(values)[1L])
+  response <- blueprint$response
+  response$values <- if (is.matrix(y)) y[, response$column] else y
+  rows <- choose_rows(frame, response, get("action", thaw_scope(blueprint$na_action)))
+  used <- rows$used
+  prepared <- flr_columns(
+    blueprint, predictor_rows(values, used), length(used), blueprint$references
+  )
+  fold <- fold_codes(frame$extras$folds[used], length(used), blueprint$fold_coding)
+  block <- training_block(prepared, frame, response, used, fold)
+  block$omitted <- length(rows$omitted)
+  block
+}

@@ -1,0 +1,78 @@
+# What predict() gives for `type = "terms"`.
+
+#' Predict each term's contribution
+#'
+#' @inheritParams predict_columns
+#' @inheritParams place_rows
+#' @param terms NULL, or the labels or numbers of the terms wanted.
+#' @noRd
+predict_terms <- function(fit, rows, request, terms) {
+  wanted <- setNames(seq_along(fit$term_labels), fit$term_labels)
+  if (!is.null(terms)) {
+    wanted <- if (is.character(terms) || is.numeric(terms)) wanted[terms] else NA
+    if (anyNA(wanted) || length(wanted) == 0L) {
+      remedy <- paste0("Use ", enumerate(fit$term_labels), ".")
+      stop_input("terms", "must name terms of the fit.", remedy)
+    }
+  }
+  means <- training_means(fit)
+  request$se <- request$se || request$interval != "none"
+  results <- lapply(wanted, function(term) {
+    columns <- if (!is.null(rows$columns)) term_columns(fit, rows$columns, means, term)
+    # Centred and zeroed curves are not the user's, so they may look extreme.
+    suppressWarnings(predict_columns(fit, columns, request), classes = "funkern_warning")
+  })
+  gather <- function(part) place_rows(do.call(cbind, lapply(results, `[[`, part)), rows)
+  scales <- unlist(lapply(fit$design$model$kernels, `[[`, "weights"))
+  constant <- sum(unlist(means) * c(rep(1, length(fit$assign)), scales) * fit$theta)
+  contributions <- structure(gather("fit"), constant = constant)
+  if (!request$se) {
+    return(contributions)
+  }
+  c(
+    list(fit = contributions, se.fit = gather("se")),
+    if (request$interval != "none") {
+      lapply(c(lwr = "lwr", upr = "upr"), function(end) structure(gather(end), constant = constant))
+    },
+    list(df = results[[1L]]$df, residual.scale = results[[1L]]$sigma)
+  )
+}
+
+#' The mean of each column set over the training rows; zeros if there is no intercept
+#'
+#' @inheritParams predict_columns
+#' @noRd
+training_means <- function(fit) {
+  totals <- over_blocks(fit_view(fit), column_totals)
+  lapply(totals$sums, function(sums) fit$design$model$intercept * unname(sums) / totals$rows)
+}
+
+#' The number of rows of a block, and the sums of its columns
+#'
+#' @param block List from `new_block()`, with dense columns.
+#' @noRd
+column_totals <- function(block) {
+  sums <- lapply(block$columns, function(set) {
+    if (is.null(set$by)) colSums(set$values) else drop(crossprod(set$by, set$values))
+  })
+  list(rows = block$size, sums = sums)
+}
+
+#' Centre the columns of one term, and set all others to zero
+#'
+#' @inheritParams predict_columns
+#' @param means List from `training_means()`.
+#' @param term Integer: the term's number.
+#' @noRd
+term_columns <- function(fit, columns, means, term) {
+  owners <- c(list(fit$assign), lapply(fit$design$model$kernels, `[[`, "term"))
+  n <- nrow(columns[[1L]]$values)
+  Map(function(set, mean, owner, scalar) {
+    if (!scalar && owner != term) {
+      return(columns_dense(set$values, set$scale, by = double(n)))
+    }
+    x <- set$values * (set$by %||% 1) - rep(mean, each = n)
+    x[, owner != term] <- 0
+    columns_dense(x, set$scale)
+  }, columns, means, owners, seq_along(columns) == 1L)
+}

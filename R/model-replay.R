@@ -1,0 +1,115 @@
+# The variables that `read_variables()` recorded, evaluated on new data.
+
+#' Evaluate recorded variables on new data
+#'
+#' @param recipe List from `read_variables()`.
+#' @param data Data frame, list or environment.
+#' @param arg String: the name of `data`.
+#' @param which Index of the variables wanted.
+#' @return A list of values, named by label.
+#' @noRd
+replay_variables <- function(recipe, data, arg = "newdata", which = seq_along(recipe$calls)) {
+  check_data(data, arg)
+  needed <- unique(as.character(unlist(recipe$inputs[which])))
+  absent <- setdiff(needed, names(data))
+  if (length(absent) > 0L) {
+    stop_input(
+      arg, paste0("has no variable ", enumerate(paste0("`", absent, "`")), "."),
+      "Give it every variable that the model uses, under the same name."
+    )
+  }
+  inputs <- lapply(setNames(nm = needed), function(name) {
+    restore_shape(data[[name]], recipe$shapes[[name]], name)
+  })
+  env <- thaw_scope(recipe$scope)
+  Map(function(expr, own, label) {
+    replay_variable(expr, inputs[own], env, label)
+  }, recipe$calls[which], recipe$inputs[which], names(recipe$calls)[which])
+}
+
+#' Evaluate one recorded variable
+#'
+#' Spline bases accept missing values, but fail if they get nothing else. The result is then NA.
+#'
+#' @param inputs Named list: the data that `expr` needs.
+#' @inheritParams evaluate_variable
+#' @noRd
+replay_variable <- function(expr, inputs, env, label) {
+  blank <- Find(function(input) is.vector(input) && all(is.na(input)), inputs)
+  if (is.null(blank)) {
+    return(evaluate_variable(expr, inputs, env, label))
+  }
+  tryCatch(evaluate_variable(expr, inputs, env, label), error = function(e) rep(NA, length(blank)))
+}
+
+#' What a bare matrix in new data needs to know of the input that it stands for
+#'
+#' @param object An input of the training data.
+#' @return NULL, or a list with the number of columns `size`, and a matrix's column `names`, or the
+#'   `grid` of curves in the order given, with `placed` FALSE if it was only assumed.
+#' @noRd
+input_shape <- function(object) {
+  if (is_functional(object)) {
+    grid <- curve_grid(object)
+    if (is.list(grid)) {
+      return(list(size = NA, placed = TRUE))
+    }
+    origin <- curve_about(object)$origin
+    list(
+      size = length(grid), placed = origin != "assumed",
+      grid = if (origin == "falling") rev(grid) else grid
+    )
+  } else if (is.matrix(object) && ncol(object) > 1L) {
+    list(size = ncol(object), names = colnames(object))
+  }
+}
+
+#' Place the columns of a new matrix as those of the training input were placed
+#'
+#' @param object An input of the new data.
+#' @param shape Result of `input_shape()`.
+#' @param name String: the input's name.
+#' @noRd
+restore_shape <- function(object, shape, name) {
+  if (is.null(shape) || is_functional(object)) {
+    return(object)
+  }
+  object <- as_named_columns(object, shape)
+  placed <- shape$placed %||% !is.null(read_header(shape$names, name))
+  if (placed && !is.null(read_header(colnames(object), name))) {
+    return(if (is.null(shape$placed)) object else matrix_curves(object, NULL, name))
+  }
+  place_by_position(object, shape, name)
+}
+
+#' Place the columns of a new matrix one for one, as its names do not say where they lie
+#'
+#' @inheritParams restore_shape
+#' @noRd
+place_by_position <- function(object, shape, name) {
+  if (!is.matrix(object) || !ncol(object) %in% shape$size) {
+    stop_input(
+      name, paste0("is ", describe(object), " whose columns do not match the training grid."),
+      "Give one row per curve and one column per grid point, or use curves(values, grid)."
+    )
+  }
+  if (!is.null(shape$grid)) {
+    return(matrix_curves(object, shape$grid, name))
+  }
+  if (identical(colnames(object), shape$names)) object else `colnames<-`(object, shape$names)
+}
+
+#' Make a matrix of a wide table or one curve, and put named columns in their training order
+#'
+#' @inheritParams restore_shape
+#' @noRd
+as_named_columns <- function(object, shape) {
+  if (is.data.frame(object)) {
+    object <- as.matrix(object)
+  } else if (is.vector(object, "numeric") && length(object) %in% shape$size) {
+    object <- t(object)
+  }
+  order <- match(shape$names, colnames(object))
+  shuffled <- all(length(order) == NCOL(object), !anyDuplicated(order), isTRUE(is.unsorted(order)))
+  if (shuffled) object[, order, drop = FALSE] else object
+}
