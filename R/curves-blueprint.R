@@ -49,7 +49,7 @@ curve_blueprint <- function(x, arg) {
     stop_input(arg, "has no observed point.", "Give curves with values.")
   }
   about <- curve_about(x)
-  grid <- if (is_ragged(x)) common_grid(x) else curve_grid(x)
+  grid <- common_grid(x)
   blueprint <- list(
     grid = grid, grid_label = about$label, about = about,
     filled = c(points = 0, curves = 0, share = 0), shortest = 1
@@ -120,15 +120,16 @@ check_overlap <- function(x, spans, arg) {
 #' @param blueprint List from `curve_blueprint()`.
 #' @param reference NULL, or the completed training matrix. It gives the covariance when the
 #'   blueprint holds none; failing that, `x` itself does.
+#' @param numbers Integers: each curve's row in the user's data, for messages.
 #' @noRd
-complete_curves <- function(x, blueprint, arg, reference = NULL) {
+complete_curves <- function(x, blueprint, arg, reference = NULL, numbers = seq_along(x)) {
   grid <- blueprint$grid
   x <- adopt_grid(input_curves(x, arg), grid, blueprint$about$origin, arg)
   check_same_time(curve_about(x)$time, blueprint$about$time, arg)
   if (is_complete_on(x, grid)) {
     return(curve_values(x))
   }
-  check_spans(x, blueprint, arg)
+  check_spans(x, blueprint, arg, numbers)
   values <- bridge_short_gaps(x, grid)
   open <- if (anyNA(values)) which(is.na(rowSums(values)) & !is.na(x))
   if (length(open) > 0L) {
@@ -165,7 +166,7 @@ reference_model <- function(reference, grid) {
 #' @param x Curves.
 #' @inheritParams complete_curves
 #' @noRd
-check_spans <- function(x, blueprint, arg) {
+check_spans <- function(x, blueprint, arg, numbers) {
   spans <- span_shares(x, blueprint$grid)
   short <- which(spans < min(0.95, blueprint$shortest) - 1e-9)
   if (length(short) == 0L) {
@@ -177,7 +178,7 @@ check_spans <- function(x, blueprint, arg) {
   rows <- if (refused) severe else short
   problem <- paste0(
     "covers only ", floor(100 * min(spans[rows]) + 1e-6), "% of the fit's domain (",
-    describe_span(blueprint$grid, blueprint$about), ") in ", name_curves(x, rows),
+    describe_span(blueprint$grid, blueprint$about), ") in ", name_curves(x, rows, numbers),
     ", less than any training curve."
   )
   if (refused) {

@@ -22,7 +22,8 @@
 #'   a functional object from fda, fda.usc, tf or funData, or the text that `write.csv()` makes of
 #'   a column of curves.
 #' @param grid The grid, as in [curves()]. For a list it may be a list of grids, and for a data
-#'   frame the name of a column. Objects that have a grid are evaluated or interpolated at this one.
+#'   frame the name of a column. Functional objects are evaluated or interpolated at this one, and
+#'   in a `ts` object it replaces the times.
 #' @param id The name of the column that identifies the curves.
 #' @param value The name of a long table's column of values, or the names or numbers of a wide
 #'   table's.
@@ -38,7 +39,10 @@
 #'
 #' as_curves(list(c(1, 4, 2), c(3, 5)), grid = list(c(0, 0.4, 1), c(0.2, 0.9)))
 #' @export
-as_curves <- function(x, ...) UseMethod("as_curves")
+as_curves <- function(x, ...) {
+  check_required(x)
+  UseMethod("as_curves")
+}
 
 #' @rdname as_curves
 #' @export
@@ -56,8 +60,8 @@ as_curves.curves <- function(x, grid = NULL, ...) {
   if (is.null(grid)) {
     return(x)
   }
-  if (curve_about(x)$origin == "assumed" && length(grid) == length(curve_store(x)$grid)) {
-    return(setNames(matrix_curves(curve_values(x), grid, "x"), names(x)))
+  if (awaits_grid(x, grid)) {
+    return(placed_curves(x, grid))
   }
   resample(x, grid, adaptive = TRUE)
 }
@@ -109,7 +113,11 @@ as_curves.list <- function(x, grid = NULL, ...) {
       "Give `grid` as a list with each curve's points."
     )
   }
-  labels <- list(names(x), names(x[[1L]]))
+  points <- unique(lapply(x, names))
+  if (is.null(grid) && sum(lengths(points) > 0L) > 1L) {
+    stop_input("x", "has curves whose points have different names.", "Give `grid`.")
+  }
+  labels <- list(names(x), points[[1L]])
   matrix_curves(matrix(values, length(x), byrow = TRUE, dimnames = labels), grid, "x")
 }
 
@@ -118,7 +126,9 @@ as_curves.list <- function(x, grid = NULL, ...) {
 #' @param x List.
 #' @noRd
 list_numbers <- function(x) {
-  usable <- vapply(x, function(one) is.numeric(one) || is.logical(one) || is.null(one), NA)
+  usable <- vapply(x, function(one) {
+    (is.numeric(one) || is.logical(one) || is.null(one)) && sum(dim(one) > 1L) < 2L
+  }, NA)
   if (length(x) == 0L || !all(usable)) {
     bad <- which.min(usable)
     what <- if (length(x) > 0L) paste("holds", describe(x[[bad]]), "at position", bad)
@@ -135,18 +145,7 @@ list_numbers <- function(x) {
 #' @param names Character vector or NULL.
 #' @noRd
 own_grid_curves <- function(values, sizes, grids, names) {
-  if (length(grids) != length(sizes)) {
-    stop_input(
-      "grid", paste("is a list of", length(grids), "grids, for", length(sizes), "curves."),
-      "Give one grid per curve."
-    )
-  }
-  wrong <- which(lengths(grids) != sizes)[1L]
-  if (!is.na(wrong)) {
-    counts <- paste(lengths(grids)[wrong], "points for", sizes[wrong], "values in curve", wrong)
-    stop_input("grid", paste0("has ", counts, "."), "Give one grid point per value.")
-  }
-  s <- do.call(c, unname(unclass(grids))[sizes > 0L]) %||% double()
+  s <- joined_grids(grids, sizes, names)
   about <- new_about(time = time_prototype(s))
   owner <- rep.int(seq_along(sizes), sizes)
   x <- scattered_curves(owner, grid_numbers(s), values, about, length(sizes))
@@ -160,6 +159,32 @@ own_grid_curves <- function(values, sizes, grids, names) {
     x <- resample(x, sort(grids[[1L]]), widest = 0)
   }
   setNames(x, names)
+}
+
+#' Check a grid for each curve, and put them end to end
+#'
+#' @inheritParams own_grid_curves
+#' @noRd
+joined_grids <- function(grids, sizes, names) {
+  if (length(grids) != length(sizes)) {
+    stop_input(
+      "grid", paste("is a list of", length(grids), "grids, for", length(sizes), "curves."),
+      "Give one grid per curve."
+    )
+  }
+  wrong <- which(lengths(grids) != sizes)[1L]
+  if (!is.na(wrong)) {
+    counts <- paste(lengths(grids)[wrong], "points for", sizes[wrong], "values in curve", wrong)
+    stop_input("grid", paste0("has ", counts, "."), "Give one grid point per value.")
+  }
+  if (is_shuffled(names(grids), names)) {
+    stop_input("grid", "names the curves in another order than `x`.", "Use grid[names(x)].")
+  }
+  grids <- unname(unclass(grids))[sizes > 0L]
+  if (length(unique(lapply(grids, oldClass))) > 1L) {
+    stop_input("grid", "holds grids of different classes.", "Give them all the same kind of grid.")
+  }
+  do.call(c, grids) %||% double()
 }
 
 #' Curves on their own grids, from points in any order

@@ -9,6 +9,7 @@ as_curves.fd <- function(x, grid = NULL, ...) {
   }
   ends <- x$basis$rangeval
   grid <- grid %||% seq(ends[1L], ends[2L], length.out = max(101L, 4L * x$basis$nbasis + 1L))
+  check_matrix_size(NCOL(x$coefs), length(grid), 4 * length(x$coefs))
   s <- grid_numbers(grid)
   if (any(s < ends[1L] | s > ends[2L])) {
     stop_input(
@@ -88,9 +89,10 @@ check_installed <- function(package, arg) {
 #' as_curves(convert_curves(x, "funData"))
 #' @export
 convert_curves <- function(x, to) {
+  check_required(x, to)
   x <- as_curves(x)
   packages <- c(fd = "fda", fdata = "fda.usc", tf = "tf", funData = "funData")
-  to <- check_choice(if (!missing(to)) to, "to", names(packages))
+  to <- check_choice(to, "to", names(packages))
   check_installed(packages[[to]], "to")
   grid <- curve_grid(x)
   own <- is.list(grid) && to %in% c("tf", "funData")

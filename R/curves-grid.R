@@ -24,13 +24,13 @@ read_axis <- function(grid, names, size, arg) {
   if (is.null(grid)) {
     return(list(grid = seq.int(0, 1, length.out = size) + 0, about = new_about(origin = "assumed")))
   }
-  numbers <- grid_numbers(grid)
-  if (length(numbers) != size) {
+  if (length(grid) != size) {
     stop_input(
-      "grid", paste0("has ", length(numbers), " points, but `", arg, "` has ", size, " per curve."),
+      "grid", paste0("has ", length(grid), " points, but `", arg, "` has ", size, " per curve."),
       "Give one grid point per column, with a row per curve; t() turns a matrix round."
     )
   }
+  numbers <- grid_numbers(grid)
   falling <- check_monotone(numbers, grid)
   list(
     grid = if (falling) rev(numbers) else numbers,
@@ -63,7 +63,7 @@ grid_numbers <- function(grid, arg = "grid") {
 #' @param grid The same, as the user gave them.
 #' @return Flag: is the grid falling?
 #' @noRd
-check_monotone <- function(numbers, grid = numbers) {
+check_monotone <- function(numbers, grid) {
   if (!is.unsorted(numbers, strictly = TRUE)) {
     return(FALSE)
   }
@@ -83,7 +83,7 @@ check_monotone <- function(numbers, grid = numbers) {
   TRUE
 }
 
-#' An empty vector of a grid's date class, or NULL for numbers
+#' An empty vector of a grid's class of time, or NULL for numbers
 #'
 #' @param grid The user's grid.
 #' @noRd
@@ -92,6 +92,32 @@ time_prototype <- function(grid) {
     .Date(double())
   } else if (inherits(grid, "POSIXt")) {
     .POSIXct(double(), attr(grid, "tzone")[1L])
+  } else if (inherits(grid, "difftime")) {
+    .difftime(double(), units(grid))
+  }
+}
+
+#' What values count in: "Date", "POSIXct", the units of a time difference, or NULL
+#'
+#' @param x Any vector.
+#' @noRd
+time_kind <- function(x) {
+  time <- time_prototype(x)
+  attr(time, "units") %||% oldClass(time)[1L]
+}
+
+#' Refuse to compare times in different units, as dates count days and date-times seconds
+#'
+#' @param time,expected NULL for plain numbers, or results of `time_prototype()`.
+#' @param arg String: the argument that `time` is from.
+#' @noRd
+check_same_time <- function(time, expected, arg) {
+  kinds <- c(time_kind(time), time_kind(expected))
+  if (length(unique(kinds)) > 1L) {
+    stop_input(
+      arg, paste0("is in ", kinds[1L], " units, not ", kinds[2L], "."),
+      "Convert it with as.Date(), as.POSIXct() or `units<-`."
+    )
   }
 }
 
@@ -101,7 +127,7 @@ time_prototype <- function(grid) {
 #' @param about List from `new_about()`.
 #' @noRd
 axis_values <- function(s, about) {
-  attributes(s) <- attributes(about$time)
+  attributes(s) <- if (!inherits(about$time, "difftime")) attributes(about$time)
   s
 }
 
@@ -130,30 +156,4 @@ grid_tolerance <- function(grid) {
 #' @noRd
 same_grid <- function(a, b) {
   identical(a, b) || length(a) == length(b) && all(abs(a - b) <= grid_tolerance(a))
-}
-
-#' What a variable counts in: "Date", "POSIXct", the units of a time difference, or NULL
-#'
-#' @inheritParams scalar_coding
-#' @noRd
-time_kind <- function(value) {
-  if (inherits(value, "difftime")) {
-    units(value)
-  } else if (inherits(value, c("Date", "POSIXct"))) {
-    class(time_prototype(value))[1L]
-  }
-}
-
-#' Refuse to compare dates, which count days, with date-times, which count seconds
-#'
-#' @param time,expected NULL for plain numbers, or results of `time_prototype()`.
-#' @param arg String: the argument that `time` is from.
-#' @noRd
-check_same_time <- function(time, expected, arg) {
-  if (!is.null(time) && !is.null(expected) && !identical(class(time), class(expected))) {
-    stop_input(
-      arg, paste0("is in ", class(time)[1L], " units, not ", class(expected)[1L], "."),
-      "Convert it with as.Date() or as.POSIXct()."
-    )
-  }
 }

@@ -30,7 +30,7 @@ interpolate <- function(x, grid, rule) {
   if (is_complete_on(x, grid)) {
     return(curve_values(x))
   }
-  check_cells(length(x), length(grid))
+  check_regrid_size(x, length(grid))
   .Call(ffi_curves_interpolate, curve_store(x), curve_rows(x), grid, rule)
 }
 
@@ -60,27 +60,17 @@ is_complete_on <- function(x, grid) {
     all(store$observed[curve_rows(x)] == length(grid), na.rm = TRUE)
 }
 
-#' Refuse a matrix of over 2^31 cells before it is allocated
+#' One grid for all curves
 #'
-#' @param n,size Numbers of curves and of grid points.
-#' @noRd
-check_cells <- function(n, size) {
-  if (as.double(n) * size > .Machine$integer.max) {
-    stop_input(
-      "grid", paste("has", size, "points, too many for a matrix of", n, "curves."),
-      "Give a coarser grid.",
-      class = "size"
-    )
-  }
-}
-
-#' One grid for curves that have their own
+#' Curves that have their own get the union of their points if these recur and are not too many, and
+#' otherwise an even grid.
 #'
-#' It is the union of their points if these recur and are not too many, and otherwise even.
-#'
-#' @param x Curves on their own grids.
+#' @param x Curves.
 #' @noRd
 common_grid <- function(x) {
+  if (!is_ragged(x)) {
+    return(curve_grid(x))
+  }
   points <- curve_points(x)
   if (length(points$s) == 0L) {
     stop_input("x", "has no observed point.", "Give curves with values.")
@@ -94,4 +84,36 @@ common_grid <- function(x) {
   }
   size <- max(101, min(1001, median(points$sizes[points$sizes > 0L])))
   seq(union[1L], union[length(union)], length.out = size)
+}
+
+#' Refuse a matrix of curves on too fine a grid, before it is allocated
+#'
+#' Past the grid that a fit of many rows can have, little room is given to values that are mostly
+#' interpolated.
+#'
+#' @param n,size Numbers of curves and of grid points.
+#' @param held Number of values that the curves have now. Evaluated only for a fine grid.
+#' @noRd
+check_matrix_size <- function(n, size, held) {
+  cells <- max(1, n) * size
+  large <- n > size_limits$solve || cells > 1e8
+  if (cells > .Machine$integer.max || large && size > size_limits$solve + 1 && cells > 2 * held) {
+    stop_input(
+      "grid", paste0("is too fine: ", counted(size, "point"), " for ", counted(n, "curve"), "."),
+      "Give a grid of at most 5,000 points, or fewer curves at a time.",
+      class = "size"
+    )
+  }
+}
+
+#' Refuse to put curves on too fine a grid
+#'
+#' @param x Curves.
+#' @inheritParams check_matrix_size
+#' @noRd
+check_regrid_size <- function(x, size) {
+  n <- as.double(length(x))
+  check_matrix_size(
+    n, size, if (is_ragged(x)) sum(as.double(observed_counts(x))) else n * length(curve_grid(x))
+  )
 }

@@ -208,12 +208,12 @@ report_reordering <- function(ids) {
   }
 }
 
-#' Warn of ids that differ only in case or final punctuation, which may have split a curve
+#' Warn of ids that differ only in case, blanks or final punctuation, which may have split a curve
 #'
 #' @inheritParams spread_points
 #' @noRd
 check_lookalike_ids <- function(ids) {
-  plain <- tolower(sub("[.,;:]+$", "", ids$values))
+  plain <- tolower(gsub("[\\h\\v]|[.,;:]+$", "", ids$values, perl = TRUE))
   twin <- anyDuplicated(plain)
   if (twin > 0L) {
     alike <- enumerate(encodeString(ids$values[plain == plain[twin]], quote = "\""))

@@ -15,7 +15,11 @@ Ops.curves <- function(e1, e2) {
   like <- result_shape(operands, name)
   values <- lapply(operands, operand_values, like, name)
   result <- operator(values[[1L]], values[[2L]])
-  computed_curves(like, result, name, operands, is.na(values[[1L]]) | is.na(values[[2L]]))
+  absent <- function() is.na(values[[1L]]) | is.na(values[[2L]])
+  if (name == "^") {
+    result[absent()] <- NA # R has NA^0 and 1^NA as 1, which would pass for observed.
+  }
+  computed_curves(like, result, name, operands, absent())
 }
 
 #' @export
@@ -128,7 +132,7 @@ computed_curves <- function(like, values, name, operands, absent = is.na(stored_
 mean.curves <- function(x, na.rm = TRUE, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   if (is_ragged(x)) {
-    x <- resample(x, axis_values(common_grid(x), curve_about(x)))
+    x <- resample(x, common_grid(x))
   }
   means <- colMeans(curve_values(x), na.rm = check_flag(na.rm, "na.rm"))
   new_curves(matrix(means, 1L), curve_grid(x), curve_about(x))

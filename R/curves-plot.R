@@ -37,7 +37,7 @@ plot.curves <- function(x, y, col = NULL, lty = 1, lwd = 1, most = 500, xlab = N
   )
   if (length(shown) < sum(!is.na(x))) {
     note <- paste(length(shown), "of", length(x), "curves")
-    graphics::mtext(note, adj = 1, line = 0.2, cex = 0.8)
+    graphics::mtext(note, adj = 1, line = 0.2, cex = 0.8 * graphics::par("cex"))
   }
   lines.curves(x, col = col, lty = lty, lwd = lwd, most = most, type = type)
 }
@@ -47,7 +47,7 @@ plot.curves <- function(x, y, col = NULL, lty = 1, lwd = 1, most = 500, xlab = N
 #' @export
 lines.curves <- function(x, col = NULL, lty = 1, lwd = 1, most = 500, ...) {
   shown <- shown_curves(x, most)
-  col <- col %||% default_colours(length(shown))
+  col <- col %||% replace(character(length(x)), shown, default_colours(length(shown)))
   if (is.factor(col)) {
     col <- grDevices::hcl.colors(nlevels(col), "Dark 3")[col]
   }
@@ -91,7 +91,7 @@ default_colours <- function(n) {
 #' @param x Curves.
 #' @param joined Flag: join the points across gaps?
 #' @noRd
-curve_path <- function(x, joined = is_ragged(x)) {
+curve_path <- function(x, joined) {
   if (!joined) {
     return(list(x = rep(c(curve_grid(x), NA), length(x)), y = c(rbind(t(curve_values(x)), NA))))
   }

@@ -1,37 +1,60 @@
 # Putting curves on a grid that the user or a fit names.
 
-#' Curves interpolated on a user's grid
+#' The increasing points of a grid that some curves are to be put on
 #'
 #' @param x Curves.
 #' @param grid The user's grid.
-#' @param ... Passed to `bridge_rule()`.
 #' @noRd
-resample <- function(x, grid, ...) {
-  axis <- read_axis(grid, NULL, length(grid), "x")
+target_grid <- function(x, grid) {
   if (length(grid) == 0L) {
     stop_input("grid", "is empty.", "Give at least one point.")
   }
-  about <- new_about(curve_about(x)$label, curve_about(x)$time)
-  check_same_time(axis$about$time, about$time, "grid")
-  values <- interpolate(x, axis$grid, bridge_rule(axis$grid, ...))
-  new_curves(values, axis$grid, about, names(x))
+  check_regrid_size(x, length(grid))
+  axis <- read_axis(grid, NULL, length(grid), "x")
+  check_same_time(axis$about$time, curve_about(x)$time, "grid")
+  axis$grid
 }
 
-#' Convert the input of a transformation, and put it on the grid to work on
+#' Curves interpolated on a grid
 #'
-#' @param x Anything that `as_curves()` takes.
+#' @param x Curves.
+#' @param grid Increasing doubles.
+#' @param rule List from `bridge_rule()`.
+#' @noRd
+regrid <- function(x, grid, rule) {
+  new_curves(interpolate(x, grid, rule), grid, placed_about(x), names(x))
+}
+
+#' Curves interpolated on a user's grid
+#'
+#' @inheritParams target_grid
+#' @param ... Passed to `bridge_rule()`.
+#' @noRd
+resample <- function(x, grid, ...) {
+  target <- target_grid(x, grid)
+  regrid(x, target, bridge_rule(target, ...))
+}
+
+#' The axis of some curves, for a result that lies on a new, rising grid
+#'
+#' @param x Curves.
+#' @noRd
+placed_about <- function(x) new_about(curve_about(x)$label, curve_about(x)$time)
+
+#' Put curves on a grid, and leave their long gaps missing
+#'
+#' @param x Curves.
 #' @param grid The user's grid, one from `frozen_grid()`, or NULL.
 #' @param bridge Flag: interpolate short gaps, and curves that have their own grids?
 #' @noRd
 on_working_grid <- function(x, grid, bridge = TRUE) {
-  x <- working_curves(x, grid)
-  target <- if (!is.null(grid)) read_axis(grid, NULL, length(grid), "x")$grid
+  target <- if (!is.null(grid)) target_grid(x, grid)
   if (is_ragged(x)) {
-    return(if (bridge && !is.null(grid)) moved_curves(x, grid, target, Inf) else x)
+    return(if (bridge && !is.null(grid)) moved_curves(x, target, Inf) else x)
   }
   own <- curve_grid(x)
   if (!is.null(grid) && !same_grid(target, own)) {
-    moved_curves(x, grid, target, max(0, diff(own)))
+    moved_curves(x, target, max(0, diff(own)))
   } else if (bridge && !is_complete_on(x, own)) {
     with_values(x, interpolate(x, own, short_gap_rule(own)))
   } else {
@@ -41,22 +64,20 @@ on_working_grid <- function(x, grid, bridge = TRUE) {
 
 #' Interpolate curves on another grid, across short gaps and the steps of their own grid
 #'
-#' @param x Curves.
-#' @param grid,target The new grid as given, and as increasing doubles.
+#' @inheritParams regrid
 #' @param step Number: the longest step of their own grid.
 #' @noRd
-moved_curves <- function(x, grid, target, step) {
-  about <- new_about(curve_about(x)$label, curve_about(x)$time)
-  check_same_time(time_prototype(grid), about$time, "grid")
-  rule <- short_gap_rule(target)
+moved_curves <- function(x, grid, step) {
+  rule <- short_gap_rule(grid)
   rule[c("widest", "hidden")] <- list(max(rule$widest, step), Inf)
-  result <- new_curves(interpolate(x, target, rule), target, about, names(x))
+  result <- regrid(x, grid, rule)
   check_not_emptied(result, x, "grid")
   result
 }
 
 #' Convert the input of a transformation. If it has no grid, it takes this one
 #'
+#' @param x Anything that `as_curves()` takes.
 #' @inheritParams on_working_grid
 #' @noRd
 working_curves <- function(x, grid) {
@@ -67,10 +88,26 @@ working_curves <- function(x, grid) {
   if (is.null(grid) || curve_about(x)$origin != "assumed") {
     x
   } else if (is.null(attr(grid, "origin"))) {
-    setNames(matrix_curves(curve_values(x), grid, "x"), names(x))
+    placed_curves(x, grid)
   } else {
     adopt_grid(x, as.double(grid), attr(grid, "origin"), "x")
   }
+}
+
+#' Did some curves come with no grid, and with a column for each point of this one?
+#'
+#' @inheritParams target_grid
+#' @noRd
+awaits_grid <- function(x, grid) {
+  curve_about(x)$origin == "assumed" && length(grid) == length(curve_store(x)$grid)
+}
+
+#' Give curves that came with no grid the user's grid
+#'
+#' @inheritParams target_grid
+#' @noRd
+placed_curves <- function(x, grid) {
+  setNames(matrix_curves(curve_values(x), grid, "x", curve_about(x)$label), names(x))
 }
 
 #' Give curves that came with no grid the grid that they are to be used on

@@ -3,13 +3,15 @@
 as.matrix.curves <- function(x, grid = NULL, ...) {
   about <- curve_about(x)
   if (!is.null(grid)) {
+    check_regrid_size(x, length(grid))
+    check_same_time(time_prototype(grid), about$time, "grid")
     s <- grid_numbers(grid)
     points <- sort(unique(s))
     values <- interpolate(x, points, bridge_rule(points))[, match(s, points), drop = FALSE]
   } else if (is_ragged(x)) {
     points <- curve_points(x)
     s <- sort(unique(points$s))
-    check_cells(length(x), length(s))
+    check_regrid_size(x, length(s))
     values <- matrix(NA_real_, length(x), length(s))
     values[cbind(point_owners(points), match(points$s, s))] <- points$value
   } else {

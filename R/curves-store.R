@@ -15,7 +15,7 @@ curves_format_version <- 1L
 #' What is known of an axis beyond its numbers
 #'
 #' @param label String or NULL: its name, with units.
-#' @param time NULL, or an empty Date or POSIXct vector.
+#' @param time NULL, or the result of `time_prototype()`.
 #' @param origin String: the grid was given "rising", given "falling", or "assumed".
 #' @noRd
 new_about <- function(label = NULL, time = NULL, origin = "rising") {

@@ -19,8 +19,8 @@ read_numbers <- function(x, arg, columns = NULL) {
   bad <- which(is.na(numbers) & !text %in% c(NA, "", "NA", "NaN"))
   if (length(bad) > 0L) {
     cell <- arrayInd(bad[1L], c(NROW(x), NCOL(x)))
-    column <- if (is.null(columns)) cell[2L] else paste0("`", columns[cell[2L]], "`")
-    text <- text[bad[1L]]
+    column <- if (is.null(columns)) cell[2L] else paste0("`", shorten(columns[cell[2L]]), "`")
+    text <- shorten(text[bad[1L]])
     stop_input(
       arg, paste0("has the text ", describe(text), " in row ", cell[1L], ", column ", column, "."),
       text_remedy(text, cell[1L])
@@ -37,6 +37,12 @@ trim_text <- function(x) {
   text <- iconv(enc2utf8(as.character(x)), "UTF-8", "UTF-8", sub = "byte")
   gsub("^[\\h\\v]+|[\\h\\v]+$", "", text, perl = TRUE)
 }
+
+#' Cut text short, since a file read with the wrong separator has a whole line in each cell
+#'
+#' @param text Character vector.
+#' @noRd
+shorten <- function(text) sub("(?s)^(.{60}).+", "\\1...", trim_text(text), perl = TRUE)
 
 #' Say how to read a file so that some text becomes a number
 #'

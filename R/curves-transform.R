@@ -18,6 +18,11 @@
 #' nested. `predict()` interpolates new curves on that grid and then repeats the same steps. Calls
 #' hidden inside a function of your own are not frozen, so give those a `grid`.
 #'
+#' @section Size limit:
+#' A grid of over 5,000 points that would more than double the number of values is refused if there
+#' are over 5,000 curves, or if the result would have over 100 million values. No result may have
+#' over \eqn{2^{31}}{2^31} values. The same holds for `as.matrix()` and in a fit.
+#'
 #' @param x Curves, or anything that [as_curves()] takes.
 #' @param window The number of points in each local fit: odd, and above `degree`. By default about a
 #'   tenth of a curve's points, from 5 to 51.
@@ -57,15 +62,14 @@ curve_deriv <- function(x, order = 1, window = NULL, degree = order + 1, width =
 #' @rdname curve_transforms
 #' @export
 curve_resample <- function(x, grid, max_gap = Inf, method = c("auto", "linear")) {
+  check_required(x, grid)
   input <- input_curves(x, "x")
   max_gap <- check_number(max_gap, "max_gap", 0, infinite = TRUE)
   method <- check_choice(method, "method", c("auto", "linear"))
-  if (missing(grid) || is.null(grid)) {
-    stop_input("grid", "is missing.", "Give the new points, or how many.")
-  }
   if (length(grid) == 1L && is.numeric(grid)) {
-    size <- check_number(grid, "grid", 2, 1e7, whole = TRUE)
-    ends <- range(if (is_ragged(input)) common_grid(input) else curve_grid(input))
+    size <- check_number(grid, "grid", 2, whole = TRUE)
+    check_regrid_size(input, size)
+    ends <- range(common_grid(input))
     grid <- seq(ends[1L], ends[2L], length.out = size)
   }
   result <- resample(input, grid, widest = max_gap, adaptive = method == "auto")
@@ -77,12 +81,10 @@ curve_resample <- function(x, grid, max_gap = Inf, method = c("auto", "linear"))
 #' @rdname curve_transforms
 #' @export
 curve_window <- function(x, from = NULL, to = NULL, grid = NULL) {
-  input <- on_working_grid(x, grid, bridge = FALSE)
+  check_required(x)
+  input <- on_working_grid(working_curves(x, grid), grid, bridge = FALSE)
   about <- curve_about(input)
-  ends <- c(window_end(from, "from", about) %||% -Inf, window_end(to, "to", about) %||% Inf)
-  if (ends[1L] > ends[2L]) {
-    ends <- rev(ends)
-  }
+  ends <- range(window_end(from, "from", about) %||% -Inf, window_end(to, "to", about) %||% Inf)
   result <- crop_curves(input, ends)
   check_not_emptied(result, input, "from")
   settings <- list(from = from, to = to, grid = frozen_grid(input, grid))
@@ -92,7 +94,8 @@ curve_window <- function(x, from = NULL, to = NULL, grid = NULL) {
 #' @rdname curve_transforms
 #' @export
 curve_snv <- function(x, grid = NULL) {
-  input <- on_working_grid(x, grid)
+  check_required(x)
+  input <- on_working_grid(working_curves(x, grid), grid)
   counts <- observed_counts(input)
   level <- curve_means(input)
   centred <- input - level
@@ -114,7 +117,7 @@ curve_snv <- function(x, grid = NULL) {
 #' @param about List from `new_about()`, for the curves.
 #' @noRd
 window_end <- function(end, arg, about) {
-  if (inherits(end, c("Date", "POSIXt"))) {
+  if (!is.null(time_prototype(end))) {
     check_same_time(time_prototype(end), about$time, arg)
     end <- as.double(end)
   }
@@ -127,7 +130,7 @@ window_end <- function(end, arg, about) {
 #' @param ends Two doubles.
 #' @noRd
 crop_curves <- function(x, ends) {
-  about <- new_about(curve_about(x)$label, curve_about(x)$time)
+  about <- placed_about(x)
   if (is_ragged(x)) {
     points <- curve_points(x)
     inside <- points$s >= ends[1L] & points$s <= ends[2L]
@@ -144,7 +147,8 @@ crop_curves <- function(x, ends) {
 #' @inheritParams record_step
 #' @noRd
 local_polynomials <- function(x, order, window, degree, width, grid, name, call) {
-  input <- on_working_grid(x, grid)
+  check_required(x)
+  input <- on_working_grid(working_curves(x, grid), grid)
   degree <- check_number(degree, "degree", order, 6, whole = TRUE)
   counts <- observed_counts(input)
   few <- which(counts > 0L & counts <= degree)

@@ -39,12 +39,7 @@ NULL
 
 #' @export
 `[.curves` <- function(x, i, ..., drop = FALSE) {
-  if (...length() > 0L) {
-    stop_input(
-      "x", "is a vector of curves, and takes one index.",
-      "Select curves with x[i], and grid points with curve_window() or as.matrix()."
-    )
-  }
+  check_one_index(...length())
   if (missing(i)) {
     return(x)
   }
@@ -53,14 +48,28 @@ NULL
     stop_input("i", paste0("names no curve: ", enumerate(unknown), "."), "Check it with names().")
   }
   # Only the chosen elements are read, so that taking one of a million curves is quick.
-  codes <- .subset(x, i)
+  codes <- with_input_error(.subset(x, i), "i", "is not an index", "Give positions or names.")
   store <- curve_store(x)
   attributes(codes) <- list(names = names(codes), store = store, class = "curves")
   codes
 }
 
+#' Refuse to index curves as a matrix
+#'
+#' @param extra Integer: the number of indices after the first.
+#' @noRd
+check_one_index <- function(extra) {
+  if (extra > 0L) {
+    stop_input(
+      "x", "is a vector of curves, and takes one index.",
+      "Select curves with x[i], and grid points with curve_window() or as.matrix()."
+    )
+  }
+}
+
 #' @export
-`[[.curves` <- function(x, i, ...) {
+`[[.curves` <- function(x, i, ..., exact = TRUE) {
+  check_one_index(...length())
   one <- if (length(i) == 1L) x[i]
   if (length(one) != 1L || is.numeric(i) && !isTRUE(i <= length(x))) {
     stop_input("i", paste0("cannot be ", describe(i), "."), "Give one curve's position or name.")
@@ -75,9 +84,13 @@ NULL
 bare_curves <- function(x) with_values(x, unname(stored_values(x)))
 
 #' @export
-`[<-.curves` <- function(x, i, value) {
+`[<-.curves` <- function(x, i, ..., value) {
+  check_one_index(...length())
   positions <- setNames(seq_along(x), names(x))
-  positions[i] <- length(x) + seq_along(value)
+  with_input_error(
+    positions[i] <- length(x) + seq_along(value),
+    "value", "cannot replace these curves", "Give one curve, or one for each position."
+  )
   setNames(join_curves(list(x, value), "value")[positions], names(positions))
 }
 
@@ -156,7 +169,7 @@ merge_stores <- function(parts, stores, arg) {
   first <- stores[[1L]]
   shared <- all(vapply(stores, function(s) is.null(s$sizes) && same_grid(first$grid, s$grid), NA))
   kinds <- lapply(stores, function(store) {
-    list(class(store$about$time), !shared && store$about$origin == "assumed")
+    list(time_kind(store$about$time), !shared && store$about$origin == "assumed")
   })
   if (length(unique(kinds)) > 1L) {
     stop_input(

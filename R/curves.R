@@ -6,7 +6,7 @@
 #' With no `grid`, the column names give it when they are monotone numbers with at most one shared
 #' prefix and suffix (`850`, `X850`, `850 nm`). Otherwise the grid is even on \eqn{[0, 1]}. A
 #' decreasing grid is sorted. `NA` and `NaN` mark points that were not observed. Dates count in days
-#' and date-times in seconds.
+#' and date-times in seconds; time differences keep their units.
 #'
 #' @param values Numeric matrix with one row per curve, or a vector for one curve.
 #' @param grid Numbers, dates or date-times, one per column of `values`, in rising or falling order.
@@ -24,6 +24,7 @@
 #' data.frame(y = 1:3, x = x)[-1, ]
 #' @export
 curves <- function(values, grid = NULL, label = NULL) {
+  check_required(values)
   x <- input_curves(values, "values", grid)
   if (!is.null(label)) {
     if (!is.character(label) || length(label) != 1L || is.na(label)) {
@@ -89,6 +90,9 @@ numeric_matrix <- function(values, arg) {
     problem <- paste0("cannot be ", describe(values), ".")
     stop_input(arg, problem, "Give a numeric matrix with a row per curve.")
   }
+  if (inherits(values, "integer64")) {
+    values <- as.double(values)
+  }
   if (!is.matrix(values)) {
     values <- matrix(values, 1L, dimnames = list(NULL, names(values)))
   }
@@ -130,9 +134,11 @@ check_finite_curves <- function(x, arg, what = "infinite") {
 #'
 #' @param x Curves.
 #' @param which Integer positions.
+#' @param numbers Integers: each curve's row in the user's data.
 #' @noRd
-name_curves <- function(x, which) {
+name_curves <- function(x, which, numbers = seq_along(x)) {
   labels <- names(x)[which]
+  which <- numbers[which]
   if (!is.null(labels) && !identical(labels, as.character(which))) {
     which <- paste0(which, " (", encodeString(labels, quote = "\""), ")")
   }

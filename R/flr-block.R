@@ -35,7 +35,7 @@ prepare_flr <- function(frame, rows, chunked) {
   blueprint$settings <- lapply(frame$settings, function(setting) {
     list(grid = setting$grid, resample = setting$resample)
   })
-  prepared <- flr_columns(blueprint, values, length(rows))
+  prepared <- flr_columns(blueprint, values, rows)
   model <- list(
     scalar_names = as.character(colnames(prepared$scalars)),
     intercept = blueprint$scalars$intercept, spacing = 1, operator = FALSE,
@@ -47,6 +47,7 @@ prepare_flr <- function(frame, rows, chunked) {
 #' Refuse a model past the size limits, before gaps are filled
 #'
 #' @inheritParams flr_columns
+#' @param n Integer: the number of rows.
 #' @param kernel_terms List from `functional_terms()`, with the `codings` of each `by`.
 #' @param scalars List from `scalar_blueprint()`.
 #' @noRd
@@ -72,16 +73,17 @@ predictor_rows <- function(values, rows) {
 #'
 #' @param blueprint List from `prepare_flr()`.
 #' @inheritParams predictor_rows
-#' @param n Integer: the number of rows.
+#' @param rows Integer vector: the number of each row in the user's data.
 #' @param references List with a matrix of completed training curves per functional variable.
 #' @return A list of the `columns`; the matrix of `scalars`; the completed `curves` of each
 #'   functional variable; the `kernel_names` of each functional term; and the `offset`.
 #' @noRd
-flr_columns <- function(blueprint, values, n, references = list(NULL)) {
+flr_columns <- function(blueprint, values, rows, references = list(NULL)) {
   functional <- blueprint$functional
   labels <- names(values)
   completed <- Map(
-    complete_curves, values[functional], blueprint$curves, labels[functional], references
+    complete_curves, values[functional], blueprint$curves, labels[functional], references,
+    list(rows)
   )
   sets <- lapply(blueprint$kernel_terms, function(term) {
     k <- match(term$variable, functional)
@@ -90,7 +92,7 @@ flr_columns <- function(blueprint, values, n, references = list(NULL)) {
     columns <- lapply(multipliers, function(by) columns_dense(completed[[k]], scale, by))
     setNames(columns, paste0(labels[term$variable], names(multipliers)))
   })
-  scalars <- scalar_matrix(blueprint$scalars, values, n)
+  scalars <- scalar_matrix(blueprint$scalars, values, length(rows))
   offsets <- Map(check_numeric_variable, values[blueprint$offsets], labels[blueprint$offsets])
   list(
     columns = c(list(columns_dense(scalars)), unname(unlist(sets, recursive = FALSE))),
@@ -127,7 +129,7 @@ describe_kernels <- function(blueprint, names, settings) {
 training_block <- function(prepared, frame, response, rows,
                            fold = code_labels(frame$extras$folds[rows], length(rows), "folds")) {
   y <- as.double(take_rows(response$values, rows))
-  weights <- check_weights(frame$extras$weights[rows], length(rows), rows)
+  weights <- check_weights(take_rows(frame$extras$weights, rows), length(rows), rows)
   new_block(
     if (is.null(prepared$offset)) y else y - prepared$offset, prepared$columns,
     weight = weights, group = code_labels(frame$extras$groups[rows], length(rows), "groups"),

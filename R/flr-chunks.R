@@ -7,13 +7,12 @@
 #' @param na_action Function.
 #' @noRd
 piece_blueprint <- function(blueprint, prepared, frame, response, na_action) {
-  folds <- frame$extras$folds
   # Gaps in later pieces are filled from a bounded sample of the first.
-  sample <- unique(round(seq(1, nrow(prepared$scalars), length.out = 500L)))
+  sample <- spread_out(seq_len(nrow(prepared$scalars)), 500L)
   c(blueprint, list(
     response = response[c("column", "label")],
     extras = Filter(Negate(is.null), frame$extras_recipe[names(frame$extras)]),
-    fold_coding = fold_coding(folds),
+    fold_coding = fold_coding(frame$extras$folds),
     references = lapply(prepared$curves, take_rows, sample),
     na_action = freeze_scope(c("function" = "action"), list2env(list(action = na_action)))
   ))
@@ -35,9 +34,7 @@ flr_piece_block <- function(piece, blueprint) {
   response$values <- if (is.matrix(y)) y[, response$column] else y
   rows <- choose_rows(frame, response, get("action", thaw_scope(blueprint$na_action)))
   used <- rows$used
-  prepared <- flr_columns(
-    blueprint, predictor_rows(values, used), length(used), blueprint$references
-  )
+  prepared <- flr_columns(blueprint, predictor_rows(values, used), used, blueprint$references)
   fold <- fold_codes(frame$extras$folds[used], length(used), blueprint$fold_coding)
   block <- training_block(prepared, frame, response, used, fold)
   block$omitted <- length(rows$omitted)

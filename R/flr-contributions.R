@@ -9,7 +9,8 @@
 predict_terms <- function(fit, rows, request, terms) {
   wanted <- setNames(seq_along(fit$term_labels), fit$term_labels)
   if (!is.null(terms)) {
-    wanted <- if (is.character(terms) || is.numeric(terms)) wanted[terms] else NA
+    indexes <- is.character(terms) || is.numeric(terms) && isTRUE(all(terms > 0) || all(terms < 0))
+    wanted <- if (indexes) wanted[terms] else NA
     if (anyNA(wanted) || length(wanted) == 0L) {
       remedy <- paste0("Use ", enumerate(fit$term_labels), ".")
       stop_input("terms", "must name terms of the fit.", remedy)

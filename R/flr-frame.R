@@ -27,10 +27,7 @@ read_flr_frame <- function(source, caller) {
   frame <- list(
     terms = terms, recipe = read$recipe, settings = listed$settings, functional = functional
   )
-  # Resampling on the grid of an fterm() comes before the rows are chosen.
-  y <- check_response(read$values[[1L]], names(read$values)[1L])
-  rows <- if (is.null(source$call$subset)) sum(!is.na(y)) / NCOL(y) else 0
-  check_design_size(rows, lengths(lapply(listed$settings, `[[`, "grid")))
+  check_response(read$values[[1L]], names(read$values)[1L])
   frame$values <- curves_in_place(read$values, frame)
   frame$row_names <- row_names(data, frame$values)
   frame <- c(frame, read_row_arguments(source, caller))

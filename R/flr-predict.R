@@ -107,7 +107,7 @@ new_rows <- function(fit, newdata) {
     check_not_infinite(values[[i]], names(values)[i])
   }
   values <- predictor_rows(values, used)
-  prepared <- flr_columns(blueprint, values, length(used), fit_references(fit))
+  prepared <- flr_columns(blueprint, values, used, fit_references(fit))
   c(rows, prepared[c("columns", "offset")])
 }
 
@@ -133,8 +133,8 @@ name_lone_input <- function(newdata, blueprint) {
 #' @inheritParams new_rows
 #' @noRd
 is_table_of_curves <- function(newdata) {
-  table <- is.data.frame(newdata) || is.list(newdata) && is.null(names(newdata))
-  table && !"x" %in% names(newdata) && all(vapply(newdata, is.vector, NA))
+  is.list(newdata) && !is_functional(newdata) && !"x" %in% names(newdata) &&
+    !any(vapply(newdata, holds_curves, NA))
 }
 
 #' The completed training curves of each functional variable, from which gaps are filled

@@ -62,6 +62,12 @@ xy_source <- function(given, call, caller) {
   }
   y <- get(given[2L], caller$frame)
   data <- list(x = as_curves(x), y = if (is.data.frame(y)) as.matrix(y) else y)
+  if (is_shuffled(names(data$x), rownames(data$y) %||% names(data$y))) {
+    warn(paste0(
+      "`x` and `y` have the same names in different orders, and are paired by position.\n",
+      "To pair them by name, index `y` with the names of the curves."
+    ), "ids")
+  }
   list(formula = y ~ x, data = data, env = baseenv(), call = call, xy = TRUE)
 }
 

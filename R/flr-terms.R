@@ -21,10 +21,9 @@
 #' flr(fat ~ fterm(absorb, penalty = pen_sobolev(2)), data = tecator_meat)
 #' @export
 fterm <- function(x, grid = NULL, penalty = NULL, lambda = NULL, by = NULL) {
-  if (missing(x)) {
-    stop_input("x", "is missing from fterm().", "Name the curves first, as in fterm(absorb).")
-  }
+  check_required(x)
   if (!is.null(grid)) {
+    check_design_size(0, length(grid))
     check_monotone(grid_numbers(grid), grid)
   }
   structure(
@@ -135,8 +134,11 @@ comes_from_matrix <- function(expr, value, data, env) {
 #' @noRd
 term_curves <- function(value, setting, label) {
   grid <- if (!is_functional(value) || isTRUE(setting$resample)) setting$grid
-  if (is_functional(value) || is.list(value)) {
-    return(if (is_functional(value)) on_term_grid(value, grid) else as_curves(value, grid = grid))
+  if (is_functional(value)) {
+    return(on_term_grid(value, grid))
+  }
+  if (is.list(value)) {
+    return(as_curves(value, grid = grid))
   }
   if (is.null(dim(value))) {
     stop_input(
@@ -154,7 +156,10 @@ term_curves <- function(value, setting, label) {
 #' @noRd
 on_term_grid <- function(x, grid) {
   whole <- is.null(grid) || is_ragged(x) || is_complete_on(x, curve_grid(x))
-  if (whole) as_curves(x, grid = grid) else on_working_grid(x, grid, bridge = FALSE)
+  if (whole || awaits_grid(x, grid)) {
+    return(as_curves(x, grid = grid))
+  }
+  on_working_grid(x, grid, bridge = FALSE)
 }
 
 #' Describe the functional terms

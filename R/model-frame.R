@@ -41,7 +41,7 @@ scalar_blueprint <- function(terms, values, keep = seq_along(attr(terms, "term.l
 #' @param label String: its name.
 #' @inheritParams scalar_blueprint
 #' @noRd
-scalar_coding <- function(value, label, drop = TRUE) {
+scalar_coding <- function(value, label, drop) {
   if (!is_categorical(value)) {
     return(c(list(width = NCOL(value)), time = time_kind(value)))
   }

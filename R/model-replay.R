@@ -74,6 +74,10 @@ restore_shape <- function(object, shape, name) {
   if (is.null(shape) || is_functional(object)) {
     return(object)
   }
+  listed <- is.list(object) && !is.data.frame(object)
+  if (!is.null(shape$placed) && (listed || is_curve_text(object))) {
+    return(as_curves(object))
+  }
   object <- as_named_columns(object, shape)
   placed <- shape$placed %||% !is.null(read_header(shape$names, name))
   if (placed && !is.null(read_header(colnames(object), name))) {

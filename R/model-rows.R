@@ -109,3 +109,9 @@ subset_rows <- function(subset, n, names = NULL) {
 spread_out <- function(x, most) {
   if (length(x) <= most) x else x[round(seq(1, length(x), length.out = most))]
 }
+
+#' Are two sets of names the same, but in another order?
+#'
+#' @param a,b Character vectors or NULL.
+#' @noRd
+is_shuffled <- function(a, b) length(a) == length(b) && any(a != b, na.rm = TRUE) && setequal(a, b)

@@ -116,8 +116,9 @@ read_variables <- function(exprs, data, env) {
 #' The names in a variable that hold data, as opposed to constants
 #'
 #' They are the columns of a data frame, objects with as many rows as the variable, and curves from
-#' which it selects. If there is no such name, as in `z[1:50]`, every name counts: a variable is
-#' never replayed from constants alone.
+#' which it selects. The grid of curves is a constant, even if it has a point for each row. If there
+#' is no such name, as in `z[1:50]`, every name counts: a variable is never replayed from constants
+#' alone.
 #'
 #' @param expr Language object.
 #' @param value Its value.
@@ -130,9 +131,24 @@ row_inputs <- function(expr, value, objects, columns) {
   }
   symbols <- free_variables(expr)
   symbols <- symbols[!vapply(objects[symbols], function(x) is.null(x) || is.function(x), NA)]
-  per_row <- symbols %in% columns | vapply(objects[symbols], has_rows, NA)
+  grids <- grid_variables(expr)
+  grids <- grids[vapply(objects[grids], is.atomic, NA)]
+  per_row <- symbols %in% columns | vapply(objects[symbols], has_rows, NA) & !symbols %in% grids
   if (call_name(expr) == "[" && (is.matrix(value) || is_functional(value))) {
     per_row <- per_row | symbols %in% free_variables(expr[[2L]])
   }
   if (any(per_row)) symbols[per_row] else symbols
+}
+
+#' The names that an expression uses for the `grid` of `curves()` or `as_curves()`
+#'
+#' @inheritParams row_inputs
+#' @noRd
+grid_variables <- function(expr) {
+  if (!is.call(expr)) {
+    return(character())
+  }
+  made <- call_name(expr) %in% c("curves", "as_curves")
+  grid <- if (made) match.call(function(x, grid, ...) NULL, expr)$grid
+  c(free_variables(grid), unlist(lapply(as.list(expr)[-1L], grid_variables)))
 }

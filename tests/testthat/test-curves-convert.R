@@ -55,3 +55,12 @@ test_that("funData objects convert both ways", {
   expect_input_error(as_curves(image), "several dimensions")
   expect_input_error(convert_curves(wavy), "`to`")
 })
+
+test_that("a list whose points cannot be paired is refused", {
+  expect_input_error(as_curves(list(cbind(1:3, 4:6))), "numeric matrix at position 1")
+  expect_input_error(as_curves(list(c(X1 = 1, X2 = 2), c(X3 = 1, X4 = 2))), "different names")
+  values <- list(a = 1:2, b = 3:4)
+  expect_input_error(as_curves(values, grid = list(b = 1:2, a = 5:6)), "another order")
+  expect_input_error(as_curves(values, grid = list(1:2, factor(5:6))), "different classes")
+  expect_input_error(as_curves(values, grid = list(.Date(1:2), 1:2)), "different classes")
+})

@@ -40,3 +40,8 @@ test_that("faults in a long table are located", {
   expect_input_error(from_long(table[0, ]), "no rows")
   expect_input_error(as_curves(table, id = "id", grid = "t", value = "t"), "`value`")
 })
+
+test_that("ids that differ only in their blanks get a warning", {
+  table <- data.frame(id = c("St Ann", "St Ann", "St\u00a0Ann"), t = 1:3, y = 0)
+  expect_warning(from_long(table), class = "funkern_warning_ids")
+})

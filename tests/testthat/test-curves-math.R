@@ -36,3 +36,10 @@ test_that("summaries that would not be pointwise are refused", {
   x <- curves(rbind(c(1, 9), c(2, 2), c(9, 3)))
   for (summary in list(median, quantile, diff)) expect_refusal(summary(x), "not defined for curves")
 })
+
+test_that("powers leave gaps missing", {
+  x <- curves(rbind(c(2, NA, 3), NA))
+  expect_equal(bare_matrix(x^0), rbind(c(1, NA, 1), NA))
+  expect_equal(bare_matrix(1^x), rbind(c(1, NA, 1), NA))
+  expect_equal(bare_matrix(x^c(2, 0)), rbind(c(4, NA, 9), NA))
+})

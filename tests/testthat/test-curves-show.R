@@ -27,8 +27,8 @@ test_that("printing and summaries describe the curves", {
 test_that("plots cover the curves and break at gaps", {
   withr::local_pdf(NULL)
   x <- curves(rbind(c(1, NA, 3), 4:6), 1:3)
-  expect_equal(curve_path(x)$y, c(1, NA, 3, NA, 4:6, NA))
-  expect_equal(curve_path(ragged_example())$x, c(0, 0.5, 1, NA, 0.25, 0.75, NA))
+  expect_equal(curve_path(x, FALSE)$y, c(1, NA, 3, NA, 4:6, NA))
+  expect_equal(curve_path(ragged_example(), TRUE)$x, c(0, 0.5, 1, NA, 0.25, 0.75, NA))
   plot(x, col = factor(1:2), xaxs = "i", yaxs = "i")
   expect_equal(par("usr"), c(1, 3, 1, 6))
   expect_invisible(lines(ragged_example(), lty = 1:2))
@@ -42,4 +42,12 @@ test_that("plot() takes a type, and points to lines() for adding", {
   x <- curves(rbind(1:3, 3:1))
   expect_identical(plot(x, type = "b"), x)
   expect_refusal(plot(x, add = TRUE), "lines")
+})
+
+test_that("the few curves that are drawn get a colour each", {
+  withr::local_pdf(NULL)
+  dev.control("enable")
+  plot(numbered_curves(1:7), most = 3)
+  drawn <- unlist(lapply(recordPlot()[[1]], \(step) Filter(is.character, as.list(step[[2]]))))
+  expect_equal(intersect(drawn, default_colours(3)), default_colours(3))
 })

@@ -104,3 +104,13 @@ test_that("a column survives tibble and dplyr", {
   expect_equal(curve_ids(vctrs::vec_c(ragged_example(), b$x)), c(1, 3, 5, 6))
   expect_output(print(a), "<curves>")
 })
+
+test_that("a wrong index is a classed error", {
+  x <- numbered_curves(1:3)
+  expect_input_error(x[c(-1, 1)], "`i` is not an index")
+  expect_input_error(x[[1, 2]], "one index")
+  expect_input_error(x[1, 2] <- x[1], "one index")
+  expect_input_error(x[1:2] <- NULL, "`value`")
+  x[] <- x[2]
+  expect_equal(curve_ids(x), c(2, 2, 2))
+})

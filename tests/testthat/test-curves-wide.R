@@ -67,3 +67,14 @@ test_that("a table with two runs of numbered columns is not cut down to one", {
   expect_message(x <- as_curves(cbind(y1 = 1, y2 = 2, table[1:31])), "y1, y2")
   expect_equal(curve_grid(x), 1:31)
 })
+
+test_that("a long table without its grid column is refused", {
+  expect_input_error(as_curves(ChickWeight, id = "Chick", value = "weight"), "long table")
+})
+
+test_that("the remedy for a wrong separator is not lost behind a whole line of the file", {
+  table <- read.csv(text = rep(paste(1:500, collapse = ";"), 2))
+  wide <- expect_input_error(as_curves(table), "read.csv2")
+  long <- expect_input_error(as_curves(table, id = "id", grid = "t"), "`sep`")
+  expect_lt(max(nchar(c(wide$message, long$message))), 300)
+})

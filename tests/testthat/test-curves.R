@@ -61,3 +61,17 @@ test_that("the C routines refuse wrong types and sizes", {
   )
   for (call in calls) expect_error(eval(call), class = "funkern_error_damaged")
 })
+
+test_that("an argument with no default must be given", {
+  takes_x <- list(
+    as_curves, curve_grid, convert_curves, curve_smooth, curve_deriv, curve_resample, curve_window,
+    curve_snv, fterm
+  )
+  for (fun in takes_x) {
+    expect_input_error(fun(), "`x` is missing")
+  }
+  expect_input_error(curves(), "`values` is missing")
+  expect_input_error(curve_resample(1:3), "`grid` is missing")
+  expect_input_error(convert_curves(1:3), "`to` is missing")
+  expect_input_error(flr(), "`formula`")
+})

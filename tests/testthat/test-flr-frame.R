@@ -85,3 +85,18 @@ test_that("bad variables are named", {
   expect_refusal(flr(y ~ x + z, d, subset = -1L), "`z` is infinite in row 40")
   expect_refusal(flr(z ~ x, d), "`z` is infinite in row 40")
 })
+
+test_that("weights must be one column of numbers", {
+  d <- flr_data()
+  expect_refusal(flr(y ~ x, d, weights = cbind(w, w)), "`weights`")
+  expect_refusal(flr(y ~ x, d, weights = d["w"]), "`weights`")
+})
+
+test_that("curves and responses that are named in different orders get a warning", {
+  d <- flr_data()
+  ids <- paste0("s", seq_len(nrow(d)))
+  x <- setNames(d$x, ids)
+  y <- tapply(d$y, ids, mean)
+  expect_warning(flr_ols(x, y), class = "funkern_warning_ids")
+  expect_no_warning(flr_ols(x, y[names(x)]))
+})

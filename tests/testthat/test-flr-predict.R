@@ -143,3 +143,30 @@ test_that("dates and time differences in new data keep the units of the fit", {
   expect_refusal(predict(fit, transform(new, wait = 1)), "in numbers, but .* hours")
   expect_identical(unname(predict(fit, transform(new, day = NA))), rep(NA_real_, 3))
 })
+
+test_that("a grid with as many points as there are rows is still a constant", {
+  d <- flr_data()[1:5, ]
+  s <- flr_grid
+  fit <- flr(y ~ curve_window(curves(m, s), 0.1), d, lambda = 1, gamma = Inf)
+  expect_equal(predict(fit, d[2:3, ]), fitted(fit)[2:3])
+})
+
+test_that("new curves may come as text, lists, or tables with a factor of ids", {
+  d <- flr_data()
+  fit <- flr_ols(y ~ x, d)
+  expected <- unname(fitted(fit)[1:2])
+  predicted <- function(fit, newdata) unname(predict(fit, newdata))
+  rows <- list(a = d$m[1, ], b = d$m[2, ])
+  expect_equal(predicted(fit, data.frame(x = as.character(d$x[1:2]))), expected)
+  expect_equal(predicted(fit, list(x = rows)), expected)
+  bare <- flr_ols(d$x, d$y)
+  expect_equal(predicted(bare, rows), expected)
+  expect_equal(predicted(bare, data.frame(id = factor(1:2), as.matrix(d$x[1:2]))), expected)
+  expect_refusal(predict(fit, type = "terms", terms = c(-1, 1)), "`terms`")
+})
+
+test_that("a short curve is named by its row in the new data", {
+  d <- flr_data()
+  new <- list(z = c(NA, 1, 1), x = curves(rbind(1:5, 1:5, c(1, 2, NA, NA, NA)), flr_grid))
+  expect_refusal(predict(flr_ols(y ~ x + z, d), new), "in row 3")
+})

@@ -56,7 +56,7 @@ test_that("terms that cannot be fitted are refused with the remedy", {
   expect_refusal(flr(y ~ 1, d), "no functional term")
   expect_refusal(flr(y ~ x:x2, d), "curves by curves")
   expect_refusal(flr(y ~ fterm(z), d), "`z`.*as curves")
-  expect_refusal(flr(y ~ fterm(), d), "missing from fterm")
+  expect_refusal(flr(y ~ fterm(), d), "`x` is missing")
   expect_refusal(flr(y ~ fterm(x, k = 3), d), "k = 3")
   expect_refusal(flr(y ~ fterm(x, by = x2), d), "`x2` cannot be")
   expect_refusal(flr(y ~ fterm(x, lambda = -1), d), "`lambda`")
@@ -94,4 +94,11 @@ test_that("the grid of fterm() leaves long gaps to the covariance", {
   expect_equal(fitted(flr(y ~ fterm(x, grid = grid), holed)), fitted(flr(y ~ x, holed)))
   fit <- flr(y ~ fterm(x, grid = seq(0, 1, length.out = 30)), d)
   expect_equal(predict(fit, holed[1:4, ]), fitted(fit)[1:4], tolerance = 1e-3)
+})
+
+test_that("curves with gaps and no grid are resampled on the grid of fterm()", {
+  d <- flr_data()
+  d$m[1, 2] <- NA
+  coarse <- flr_ols(y ~ fterm(curves(m), grid = c(0, 0.5, 1)), d)
+  expect_equal(fitted(coarse), fitted(lm(y ~ m[, c(1, 3, 5)], d)), tolerance = 1e-6)
 })

@@ -1,0 +1,43 @@
+test_that("too fine a grid is refused before anything is allocated", {
+  refused <- function(code) expect_error(code, "too fine", class = "funkern_error_size")
+  d <- data.frame(y = sin(1:6000))
+  d$x <- curves(cbind(d$y, 1, 2), 1:3)
+  fine <- seq(1, 3, length.out = 1e5)
+  refused(flr(y ~ curve_resample(x, 1e5), d))
+  refused(flr(y ~ curve_deriv(x, grid = fine), d))
+  refused(flr(y ~ fterm(x, grid = fine), d, subset = y > -1))
+  refused(as.matrix(d$x, grid = fine))
+  refused(as_curves(d$x, grid = fine))
+  refused(curve_resample(d$x[1], 1e12))
+  refused(curve_resample(d$x[0], 1e12))
+  refused(as.matrix(d$x[1], grid = seq_len(2e9)))
+  refused(curve_window(d$x[1], grid = seq_len(2e9)))
+  refused(fterm(x, grid = seq_len(2e9)))
+  refused(as.matrix(as_curves(as.list(1:6000), grid = as.list(1:6000))))
+  expect_input_error(curves(1:3, seq_len(2e9)), "3 per curve")
+  expect_equal(c(bare_matrix(curve_resample(curves(1:3, 1:3), 1e5))), fine)
+})
+
+test_that("an empty grid is refused", {
+  x <- numbered_curves(1:2)
+  expect_input_error(curve_smooth(x, grid = numeric()), "`grid` is empty")
+  expect_input_error(curve_resample(x, NULL), "`grid` is empty")
+})
+
+test_that("grids in different units of time are never compared", {
+  hours <- curves(1:3, as.difftime(0:2, units = "hours"))
+  minutes <- as.difftime(c(0, 60, 120), units = "mins")
+  expect_input_error(curve_resample(hours, minutes), "mins units, not hours")
+  expect_input_error(curve_window(hours, minutes[2]), "mins units, not hours")
+  expect_input_error(c(hours, curves(1:3, minutes)), "different kinds")
+  blueprint <- curve_blueprint(hours, "x")
+  expect_input_error(complete_curves(curves(1:3, minutes), blueprint, "x"), "mins units")
+  expect_equal(curve_grid(curve_window(hours, as.difftime(1, units = "hours"))), 1:2)
+  days <- curves(1:3, as.Date("2024-01-01") + 0:2)
+  expect_input_error(as.matrix(days, grid = as.POSIXct("2024-01-02")), "POSIXct units, not Date")
+})
+
+test_that("curves with no grid keep their label when they get one", {
+  x <- as_curves(curves(1:3, label = "depth"), grid = c(2, 4, 6))
+  expect_equal(curve_about(x)$label, "depth")
+})
