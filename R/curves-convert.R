@@ -107,18 +107,27 @@ as_curves.list <- function(x, grid = NULL, ...) {
   if (is.list(grid) && !is.object(grid) || inherits(grid, c("AsIs", "list"))) {
     return(own_grid_curves(values, sizes, grid, names(x)))
   }
+  check_paired_points(x, by_name = is.null(grid))
+  labels <- list(names(x), names(x[[1L]]))
+  matrix_curves(matrix(values, length(x), byrow = TRUE, dimnames = labels), grid, "x")
+}
+
+#' Refuse a list of curves that cannot share one grid
+#'
+#' @param x List of vectors.
+#' @param by_name Flag: are the names of the points to give the grid?
+#' @noRd
+check_paired_points <- function(x, by_name) {
+  sizes <- lengths(x)
   if (any(sizes != sizes[1L])) {
     stop_input(
       "x", paste0("has curves of different lengths (", enumerate(unique(sizes)), ")."),
       "Give `grid` as a list with each curve's points."
     )
   }
-  points <- unique(lapply(x, names))
-  if (is.null(grid) && sum(lengths(points) > 0L) > 1L) {
+  if (by_name && sum(lengths(unique(lapply(x, names))) > 0L) > 1L) {
     stop_input("x", "has curves whose points have different names.", "Give `grid`.")
   }
-  labels <- list(names(x), points[[1L]])
-  matrix_curves(matrix(values, length(x), byrow = TRUE, dimnames = labels), grid, "x")
 }
 
 #' The values in a list of numeric vectors, end to end

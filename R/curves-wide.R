@@ -17,6 +17,15 @@ wide_curves <- function(x, grid, id, value) {
   } else {
     value <- find_columns(x, value, "value")
   }
+  chosen_curves(x, grid, id, value)
+}
+
+#' Curves from the chosen columns of a wide table
+#'
+#' @inheritParams wide_curves
+#' @param id,value Integer positions; `id` may be NULL.
+#' @noRd
+chosen_curves <- function(x, grid, id, value) {
   labels <- if (!is.null(id)) trim_text(x[[id]]) else if (.row_names_info(x) > 0L) row.names(x)
   if (length(value) == 1L && holds_curves(x[[value]])) {
     result <- as_curves(x[[value]], grid = grid)

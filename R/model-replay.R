@@ -74,8 +74,7 @@ restore_shape <- function(object, shape, name) {
   if (is.null(shape) || is_functional(object)) {
     return(object)
   }
-  listed <- is.list(object) && !is.data.frame(object)
-  if (!is.null(shape$placed) && (listed || is_curve_text(object))) {
+  if (!is.null(shape$placed) && is_curve_per_element(object)) {
     return(as_curves(object))
   }
   object <- as_named_columns(object, shape)
@@ -84,6 +83,14 @@ restore_shape <- function(object, shape, name) {
     return(if (is.null(shape$placed)) object else matrix_curves(object, NULL, name))
   }
   place_by_position(object, shape, name)
+}
+
+#' Is this a list of vectors, or curves written as text?
+#'
+#' @inheritParams restore_shape
+#' @noRd
+is_curve_per_element <- function(object) {
+  is.list(object) && !is.data.frame(object) || is_curve_text(object)
 }
 
 #' Place the columns of a new matrix one for one, as its names do not say where they lie

@@ -148,7 +148,10 @@ grid_variables <- function(expr) {
   if (!is.call(expr)) {
     return(character())
   }
-  made <- call_name(expr) %in% c("curves", "as_curves")
-  grid <- if (made) match.call(function(x, grid, ...) NULL, expr)$grid
-  c(free_variables(grid), unlist(lapply(as.list(expr)[-1L], grid_variables)))
+  args <- as.list(expr)[-1L]
+  named <- names(args) %||% character(length(args))
+  grid <- if (call_name(expr) %in% c("curves", "as_curves")) {
+    args[named == "grid" | !nzchar(named) & seq_along(args) == 2L & !"grid" %in% named]
+  }
+  as.character(unlist(c(lapply(grid, free_variables), lapply(args, grid_variables))))
 }

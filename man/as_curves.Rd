@@ -23,7 +23,8 @@ a column of curves.}
 \item{...}{Not used.}
 
 \item{grid}{The grid, as in \code{\link[=curves]{curves()}}. For a list it may be a list of grids, and for a data
-frame the name of a column. Objects that have a grid are evaluated or interpolated at this one.}
+frame the name of a column. Functional objects are evaluated or interpolated at this one, and
+in a \code{ts} object it replaces the times.}
 
 \item{id}{The name of the column that identifies the curves.}
 

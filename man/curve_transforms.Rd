@@ -73,6 +73,13 @@ In a formula, the settings and the training grid are frozen into the fit, also w
 nested. \code{predict()} interpolates new curves on that grid and then repeats the same steps. Calls
 hidden inside a function of your own are not frozen, so give those a \code{grid}.
 }
+\section{Size limit}{
+
+A grid of over 5,000 points that would more than double the number of values is refused if there
+are over 5,000 curves, or if the result would have over 100 million values. No result may have
+over \eqn{2^{31}}{2^31} values. The same holds for \code{as.matrix()} and in a fit.
+}
+
 \examples{
 s <- seq(0, 2 * pi, length.out = 101)
 x <- curves(rbind(sin(s), 3 + 2 * sin(s)), grid = s)

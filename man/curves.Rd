@@ -30,7 +30,7 @@ a term of a formula.
 With no \code{grid}, the column names give it when they are monotone numbers with at most one shared
 prefix and suffix (\code{850}, \code{X850}, \verb{850 nm}). Otherwise the grid is even on \eqn{[0, 1]}. A
 decreasing grid is sorted. \code{NA} and \code{NaN} mark points that were not observed. Dates count in days
-and date-times in seconds.
+and date-times in seconds; time differences keep their units.
 }
 \examples{
 s <- seq(0, 1, by = 0.05)

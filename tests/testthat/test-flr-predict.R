@@ -149,6 +149,8 @@ test_that("a grid with as many points as there are rows is still a constant", {
   s <- flr_grid
   fit <- flr(y ~ curve_window(curves(m, s), 0.1), d, lambda = 1, gamma = Inf)
   expect_equal(predict(fit, d[2:3, ]), fitted(fit)[2:3])
+  passed_on <- function(...) flr(y ~ curves(m, ...), d, lambda = 1, gamma = Inf)
+  expect_equal(coef_curve(passed_on(grid = s))$s, s)
 })
 
 test_that("new curves may come as text, lists, or tables with a factor of ids", {
