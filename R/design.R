@@ -4,7 +4,8 @@ size_limits <- list(solve = 5000, grid = 1e6, rows = 1e9)
 #' A design: a model and its rows, in memory or in chunks
 #'
 #' @param model List: `scalar_names`, `intercept`, `response`, `spacing`, `operator`, and `kernels`,
-#'   each with a `name`, `grid`, `weights`, `grid_label`, and perhaps a `penalty` and a `lambda`.
+#'   each with a `name`, `grid`, `weights`, `grid_label`, and perhaps a `penalty`, a `lambda` and
+#'   the flag `radial`.
 #' @param block List made by `new_block()`.
 #' @param chunks A `funkern_chunks`.
 #' @param prepare String: the name of a function in this package, from a piece and the blueprint to

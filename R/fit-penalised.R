@@ -79,10 +79,8 @@ observe_noise <- function(job, estimate, gamma) {
     estimate$target <- c(job$moments[c("b", "yy")], estimate$noise)
     return(estimate)
   }
-  last <- estimate$noise$gamma
-  profile <- job_profile(job, theta, if (is.numeric(gamma)) gamma else last %||% job$view$unit)
-  noise <- describe_noise(job, profile, gamma, system$edf %||% 0, estimate$size)
-  if (is.null(estimate$score) || noise$gamma != last) {
+  noise <- describe_noise(job, estimate, gamma)
+  if (is.null(estimate$score) || noise$gamma != estimate$noise$gamma) {
     estimate$score <- over_blocks(job$view, block_score, theta, noise$gamma)
   }
   fitted <- drop(gram_times(job$moments, theta))
@@ -102,15 +100,13 @@ retune <- function(job, estimate, criterion) {
   target <- estimate$target
   target$yy <- target$yy + target$size * noise_floor(job)
   estimate$parts <- tune_parts(job, estimate$parts, target, criterion)
-  system <- estimate$system <- penalised_system(job, estimate$parts)
-  b <- crossprod(system$basis, target$b)
-  effects <- backsolve(system$factor, b, transpose = TRUE)
-  coef <- estimate$coef <- drop(backsolve(system$factor, effects))
+  system <- estimate$system <- penalised_system(job, estimate$parts, target$b)
+  coef <- estimate$coef <- system$coef
   if (is.finite(target$gamma)) {
     return(solve_huber(job, estimate, sqrt(0.001 * target$size), 8L))
   }
   estimate$theta <- drop(system$basis %*% coef)
-  rss <- max(target$yy - sum(coef * (b + system$ridge * coef)), 1e-16 * target$yy)
+  rss <- max(target$yy - sum(coef * (system$rhs + system$ridge * coef)), 1e-16 * target$yy)
   estimate$noise$variance <- rss / max(target$size - system$edf, 1)
   estimate
 }
@@ -118,17 +114,13 @@ retune <- function(job, estimate, criterion) {
 #' The penalised least-squares system of tuned priors
 #'
 #' @inheritParams join_parts
-#' @return That of `join_parts()`, with the `gram` matrix in its basis, the `factor` and `inverse`
-#'   of the penalised one, each column's `leverage`, and their sum `edf`.
+#' @inheritParams ridge_system
+#' @return Those of `join_parts()` and of `ridge_system()`, with the sum `edf` of the leverages.
 #' @noRd
-penalised_system <- function(job, parts) {
-  system <- join_parts(job, parts)
-  system$gram <- gram_within(job$moments, system$basis)
-  system$factor <- ridge_cholesky(system$gram, system$ridge)
-  system$inverse <- chol2inv(system$factor)
-  system$leverage <- 1 - system$ridge * diagonal(system$inverse)
-  system$edf <- sum(system$leverage)
-  system
+penalised_system <- function(job, parts, b) {
+  joined <- join_parts(job, parts)
+  solved <- ridge_system(job$moments, joined$basis, joined$ridge, b)
+  c(joined, solved, list(edf = sum(solved$leverage)))
 }
 
 #' From settled tuning to the final fit
@@ -145,7 +137,7 @@ finish_penalised <- function(job, estimate) {
   if (is.finite(estimate$noise$gamma)) {
     if (sweeps == 0L) estimate <- allow_for_leverage(job, estimate)
     estimate <- converge_huber(job, estimate, gamma)
-    plan <- if (adapts_gamma(job)) plan_calibration(job, estimate, estimate$profile)
+    plan <- if (adapts_gamma(job)) plan_calibration(job, estimate)
     estimate <- calibrate(job, estimate, plan %||% job$controls$reused$choices$calibration)
   }
   list(
@@ -167,9 +159,8 @@ converge_huber <- function(job, estimate, gamma, steps = 500L) {
   for (round in seq_len(if (identical(gamma, "diverging")) 50L else 1L)) {
     estimate <- solve_huber(job, estimate, if (is.numeric(gamma)) 1e-10 else 1e-6, steps)
     held <- estimate$noise$gamma
-    estimate$profile <- job_profile(job, estimate$theta, held)
     wanted <- if (identical(gamma, "diverging") && round < 50L) gamma else held
-    noise <- describe_noise(job, estimate$profile, wanted, estimate$system$edf, estimate$size)
+    noise <- describe_noise(job, estimate, wanted)
     if (abs(noise$gamma / held - 1) < 1e-8) break
     estimate$noise$gamma <- noise$gamma
   }

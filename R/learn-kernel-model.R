@@ -58,9 +58,13 @@ covariate_terms <- function(covariates, data, intercept, operators) {
 #'
 #' @inheritParams covariate_terms
 #' @noRd
-conserves_mass <- function(operators) {
-  all(vapply(operators, `[[`, "", "kind") %in% c("nonlocal", "aggregation"))
-}
+conserves_mass <- function(operators) all(vapply(operators, is_radial, NA))
+
+#' Is an operator's kernel a function of distance?
+#'
+#' @param operator A `funkern_operator`.
+#' @noRd
+is_radial <- function(operator) operator$kind == "nonlocal" || operator$kind == "aggregation"
 
 #' One formula for each covariate and each `by`, named by role
 #'
@@ -160,7 +164,7 @@ kernel_descriptions <- function(blueprint) {
     lapply(if (is.null(levels)) name else paste0(name, ":", levels), function(name) {
       list(
         name = name, term = term, grid = stencil$grid, weights = stencil$weights,
-        grid_label = if (stencil$kind == "lag") "lag" else "s"
+        grid_label = if (stencil$kind == "lag") "lag" else "s", radial = is_radial(stencil)
       )
     })
   })

@@ -71,13 +71,13 @@ masked_gram <- function(mask, block, wide) {
 
 #' Arithmetic on Gram matrices, however they are held
 #'
-#' `gram_times()` is `A[, columns] %*% x`, for a matrix `x` or a vector that stands for a diagonal
-#' one. `gram_within()` is `t(x) %*% A[columns, columns] %*% x`.
+#' `gram_times()` is `A %*% x`. `gram_within()` is `t(x) %*% A[columns, columns] %*% x`, where a
+#' vector `x` stands for a diagonal matrix.
 #'
 #' @param a,b Lists holding `gram` or `rows`.
 #' @param scale Number.
 #' @param x Double matrix or vector.
-#' @param columns Integer vector, or TRUE for all.
+#' @param columns Consecutive integers, or NULL for all.
 #' @noRd
 scale_gram <- function(a, scale) {
   if (scale == 1) {
@@ -95,12 +95,7 @@ gram_times <- function(a, x) {
 }
 
 gram_within <- function(a, x, columns = NULL) {
-  if (is.null(a$gram)) {
-    rows <- if (is.null(columns)) a$rows else a$rows[columns, , drop = FALSE]
-    return(tcrossprod(if (is.matrix(x)) .Call(ffi_cross, x, rows, serial_runtime()) else x * rows))
-  }
-  gram <- if (is.null(columns)) a$gram else a$gram[columns, columns, drop = FALSE]
-  if (is.matrix(x)) crossprod(x, gram %*% x) else scale_columns(gram * x, x)
+  .Call(ffi_gram_within, a, x, columns, serial_runtime())
 }
 
 gram_diagonal <- function(a) {
@@ -129,19 +124,25 @@ add_diagonal <- function(x, values) {
   x
 }
 
-#' The Cholesky factor of a penalised Gram matrix
+#' Ridge regression in a basis
 #'
-#' @param gram Double matrix.
-#' @param ridge Double vector, added to its diagonal.
+#' @inheritParams profile_out
+#' @param b Double vector: the response's products with the design's columns.
+#' @return List: the `gram` matrix in the basis, the `factor` and `inverse` of the penalised one,
+#'   each column's `leverage`, the right-hand side `rhs` and the solution `coef`.
 #' @noRd
-ridge_cholesky <- function(gram, ridge) {
-  penalised <- add_diagonal(gram, ridge)
-  withCallingHandlers(chol.default(penalised), error = function(error) {
-    stop_input(
-      "data", "has terms that are collinear to within rounding error.",
-      "Subtract any huge offset from the curves, or drop a term that repeats another."
-    )
-  })
+ridge_system <- function(moments, basis, ridge, b = numeric(nrow(basis))) {
+  .Call(ffi_ridge_system, moments, basis, ridge, b, serial_runtime()) %||% stop_collinear()
+}
+
+#' Refuse a penalised Gram matrix that is singular
+#'
+#' @noRd
+stop_collinear <- function() {
+  stop_input(
+    "data", "has terms that are collinear to within rounding error.",
+    "Subtract any huge offset from the curves, or drop a term that repeats another."
+  )
 }
 
 #' A matrix R with R R' = x, and as many columns as x has rank
@@ -174,13 +175,8 @@ embed_basis <- function(basis, columns, width) {
 #' @return Two matrices like `basis`: `whitened`, whose product with `b` gives those columns'
 #'   effects, and `link`, whose product with its transpose is what they explain of the Gram matrix.
 #' @noRd
-profile_out <- function(moments, basis, ridge = 0) {
-  if (ncol(basis) == 0L) {
-    return(list(whitened = basis, link = basis))
-  }
-  products <- gram_times(moments, basis)
-  inverse <- backsolve(ridge_cholesky(crossprod(basis, products), ridge), diag(ncol(basis)))
-  list(whitened = basis %*% inverse, link = products %*% inverse)
+profile_out <- function(moments, basis, ridge = numeric(ncol(basis))) {
+  .Call(ffi_profile_out, moments, basis, ridge, serial_runtime()) %||% stop_collinear()
 }
 
 #' The scalar columns that are not combinations of earlier ones

@@ -10,8 +10,14 @@ stationary_priors <- list(
   "Gaussian, range 0.09" = c(Inf, 0.09), "Gaussian, range 0.05" = c(Inf, 0.05)
 )
 
-# The prior that is multiplied by a decaying envelope.
-decaying_prior <- c(1.5, 0.7)
+# The priors that are multiplied by an envelope: one that decays, and two that taper to zero.
+enveloped_priors <- list(
+  "Matern 3/2" = c(1.5, 0.7), "Gaussian, range 0.45" = c(Inf, 0.45),
+  "Gaussian, range 0.15" = c(Inf, 0.15)
+)
+
+# The number of cosines that the dictionary starts with, on a grid that holds as many.
+first_resolution <- 40L
 
 # Standard deviations of the coefficients of Chebyshev polynomials.
 polynomial_priors <- list(linear = c(1, 1), quadratic = c(1, 1, 0.7), polynomial = 0.3^(0:9))
@@ -19,8 +25,8 @@ polynomial_priors <- list(linear = c(1, 1), quadratic = c(1, 1, 0.7), polynomial
 #' The candidate priors of one kernel
 #'
 #' A family is a `basis` for the kernel's values, with members that differ only in `priors`: the
-#' standard deviations of its leading coefficients. Its members may have prior `odds` other than 1,
-#' and a lone penalty may have a `null` space.
+#' standard deviations of its leading coefficients. Its members share their prior `odds`, and a lone
+#' penalty may have a `null` space.
 #'
 #' @param job List made by `new_job()`.
 #' @param term Integer: the kernel.
@@ -62,7 +68,7 @@ penalty_family <- function(job, term, penalty, label) {
     root$basis <- visible_basis(root, job$moments, job$columns[[term]], penalty$kind == "l2")
   }
   size <- if (is.matrix(root$basis)) ncol(root$basis) else length(root$basis)
-  list(basis = root$basis, null = root$null, priors = setNames(list(rep(1, size)), label))
+  list(basis = root$basis, null = root$null, priors = setNames(list(rep(1, size)), label), odds = 1)
 }
 
 #' A root as a basis, less the directions that no row can see
@@ -103,20 +109,36 @@ penalise_null_space <- function(family) {
 #' @inheritParams penalty_families
 #' @noRd
 dictionary_families <- function(job, term, resolution) {
-  grid <- job$model$kernels[[term]]$grid
+  kernel <- job$model$kernels[[term]]
+  grid <- kernel$grid
   span <- max(grid[length(grid)] - grid[1L], .Machine$double.xmin)
-  frequency <- pi * (seq_len(resolution) - 1) / (1 + 2 * cosine_margin)
   position <- (grid - grid[1L]) / span
-  cosines <- cos(tcrossprod(position + cosine_margin, frequency))
+  priors <- if (resolution == first_resolution) first_priors else cosine_priors(resolution)
+  angle <- pi * (position + cosine_margin) / (1 + 2 * cosine_margin)
+  cosines <- .Call(ffi_cosines, angle, resolution, serial_runtime())
+  polynomials <- .Call(ffi_cosines, acos(2 * position - 1), 10L, serial_runtime())
+  enveloped <- function(envelope, members, label) {
+    names(members) <- sprintf("%s, %s", names(members), label)
+    used <- max(lengths(members))
+    basis <- envelope * if (used < resolution) cosines[, seq_len(used), drop = FALSE] else cosines
+    list(basis = basis, priors = members, odds = 1)
+  }
   families <- list(
-    list(basis = cosines, priors = lapply(stationary_priors, cosine_prior, frequency)),
-    list(basis = cos(tcrossprod(acos(2 * position - 1), 0:9)), priors = polynomial_priors, odds = 3)
+    list(basis = cosines, priors = priors$stationary, odds = 1),
+    list(basis = polynomials, priors = polynomial_priors, odds = 3)
   )
-  envelopes <- decay_envelopes(grid, span, job$model$operator)
-  decaying <- list(cosine_prior(decaying_prior, frequency))
-  families <- c(families, lapply(names(envelopes), function(name) {
-    list(basis = cosines * envelopes[[name]], priors = setNames(decaying, name))
-  }))
+  decays <- decay_envelopes(grid, span, job$model$operator)
+  for (label in names(decays)) {
+    families <- c(families, list(enveloped(decays[[label]], priors$decaying, label)))
+  }
+  # A radius is chosen to hold the kernel, and the force of a smooth potential is zero at zero.
+  if (isTRUE(kernel$radial)) {
+    taper <- (1 - position^2)^2
+    families <- c(families, list(
+      enveloped(taper, priors$tapering, "zero at the radius"),
+      enveloped(taper * position, priors$tapering, "zero at both ends")
+    ))
+  }
   # On a long grid, white noise too is built from cosines, which spares a large factorisation.
   if (length(grid) > 300L) {
     families[[1L]]$priors$L2 <- rep(1, resolution)
@@ -134,15 +156,10 @@ dictionary_families <- function(job, term, resolution) {
 decay_envelopes <- function(grid, span, operator) {
   if (operator) {
     distance <- (abs(grid) - min(abs(grid))) / span
-    return(list(
-      "Matern 3/2, slow decay" = exp(-4 * distance), "Matern 3/2, fast decay" = exp(-10 * distance)
-    ))
+    return(list("slow decay" = exp(-4 * distance), "fast decay" = exp(-10 * distance)))
   }
   distance <- (grid - grid[1L]) / span
-  list(
-    "Matern 3/2, decay to the right" = exp(-4 * distance),
-    "Matern 3/2, decay to the left" = exp(4 * (distance - 1))
-  )
+  list("decay to the right" = exp(-4 * distance), "decay to the left" = exp(4 * (distance - 1)))
 }
 
 #' The square root of a Matern spectral density, cut where it vanishes
@@ -157,6 +174,21 @@ cosine_prior <- function(shape, frequency) {
   sqrt(density[density > 1e-18])
 }
 
+#' The standard deviations of the cosines' coefficients, under each kind of prior
+#'
+#' @inheritParams penalty_families
+#' @noRd
+cosine_priors <- function(resolution) {
+  frequency <- pi * (seq_len(resolution) - 1) / (1 + 2 * cosine_margin)
+  enveloped <- lapply(enveloped_priors, cosine_prior, frequency)
+  list(
+    stationary = lapply(stationary_priors, cosine_prior, frequency), decaying = enveloped[1L],
+    tapering = enveloped[-1L]
+  )
+}
+
+first_priors <- cosine_priors(first_resolution)
+
 #' The numbers of cosines that the dictionary starts with and may grow to
 #'
 #' @inheritParams penalty_families
@@ -164,7 +196,7 @@ cosine_prior <- function(shape, frequency) {
 resolution_range <- function(job, term) {
   complete <- length(job$columns[[term]]) * (1 + 2 * cosine_margin)
   most <- min(complete, max(2 * job$moments$count, 160))
-  as.integer(ceiling(c(min(40, most), most)))
+  as.integer(ceiling(c(min(first_resolution, most), most)))
 }
 
 #' Multiply each column of a matrix by a number

@@ -98,7 +98,9 @@ turn_spectrum <- function(spectrum, nest, ncomp) {
 #'
 #' @param job List made by `new_job()`.
 #' @noRd
-unpenalised_scalars <- function(job) list(basis = job$scalar_basis, ridge = 0)
+unpenalised_scalars <- function(job) {
+  list(basis = job$scalar_basis, ridge = numeric(length(job$scalars)))
+}
 
 #' Each eigenfunction's coefficient when it enters the fit, with its standard error
 #'

@@ -5,32 +5,21 @@
 #'
 #' @param job List made by `new_job()`.
 #' @param estimate List: a solved Huber fit.
-#' @param profile List made by `residual_profile()`, for its residuals.
-#' @param wide Integer: the edge of the larger gamma.
+#' @param seen List made by `describe_noise()`, for its residuals and its gamma.
 #' @return List: `score`, X'd in the fit's basis; the sum of squares `centring` that the mean of d
 #'   explains; and the `variance` about that mean.
 #' @noRd
-clipping_contrast <- function(job, estimate, profile, wide) {
-  noise <- estimate$noise
-  edge <- nearest_edge(profile, noise$gamma)
-  m <- noise$curvature
-  both <- profile$squares[edge] + profile$gamma[edge] * (profile$sizes[wide] - profile$sizes[edge])
-  squares <- profile$squares[wide] + profile$squares[edge] / m^2 - 2 * both / m
-  centring <- (profile$psi[wide] - profile$psi[edge] / m)^2 / profile$total
+clipping_contrast <- function(job, estimate, seen) {
+  edges <- seen$wider
+  wide <- length(edges$gamma)
+  m <- estimate$noise$curvature
+  both <- edges$squares[1L] + edges$gamma[1L] * (edges$sizes[wide] - edges$sizes[1L])
+  squares <- edges$squares[wide] + edges$squares[1L] / m^2 - 2 * both / m
+  centring <- (edges$psi[wide] - edges$psi[1L] / m)^2 / seen$total
   list(
-    score = contrast_score(job, estimate, profile$gamma[wide], m),
-    centring = centring,
-    variance = max(squares - centring, 0) / max(noise$size - estimate$system$edf, 1)
+    score = contrast_score(job, estimate, edges$gamma[wide], m), centring = centring,
+    variance = max(squares - centring, 0) / max(seen$size - estimate$system$edf, 1)
   )
-}
-
-#' The edge of the diverging gamma, or of the fit's own if that is larger
-#'
-#' @inheritParams clipping_contrast
-#' @noRd
-diverging_edge <- function(job, estimate, profile) {
-  clipped <- diverging_count(job, estimate$system$edf, estimate$noise$size)
-  nearest_edge(profile, max(diverging_gamma(profile, clipped), estimate$noise$gamma))
 }
 
 #' X'd in the fit's basis
@@ -53,7 +42,7 @@ contrast_score <- function(job, estimate, gamma, curvature) {
 widen_gamma <- function(job, estimate) {
   for (margin in c(3.5, 0, 0, 0)) {
     gamma <- estimate$noise$gamma
-    wider <- unbiased_gamma(job, estimate, job_profile(job, estimate$theta, gamma), margin)
+    wider <- unbiased_gamma(job, estimate, describe_noise(job, estimate, gamma), margin)
     if (wider < 1.2 * gamma) break
     estimate[c("efficient", "widened")] <- list(estimate$efficient %||% gamma, wider)
     estimate <- settle_penalised(job, estimate)
@@ -69,26 +58,22 @@ widen_gamma <- function(job, estimate) {
 #' @inheritParams clipping_contrast
 #' @param margin Number of standard deviations by which the estimate of the bias is reduced.
 #' @noRd
-unbiased_gamma <- function(job, estimate, profile, margin) {
-  noise <- estimate$noise
-  system <- estimate$system
-  edge <- nearest_edge(profile, noise$gamma)
-  wide <- diverging_edge(job, estimate, profile)
-  tail <- profile$sizes[wide] - profile$sizes[edge:wide]
+unbiased_gamma <- function(job, estimate, seen, margin) {
+  edges <- seen$wider
+  tail <- edges$sizes[length(edges$sizes)] - edges$sizes
   if (tail[1L] <= 0) {
-    return(noise$gamma)
+    return(seen$gamma)
   }
-  contrast <- clipping_contrast(job, estimate, profile, wide)
+  contrast <- clipping_contrast(job, estimate, seen)
   contrast$directions <- calibration_directions(job, estimate)
-  bias <- max(squared_bias(estimate, contrast, margin), 0) + distortion(job, estimate, contrast)
+  bias <- max(squared_bias(job, estimate, contrast, margin), 0) +
+    distortion(job, estimate, contrast)
   if (bias <= 0) {
-    return(noise$gamma)
+    return(seen$gamma)
   }
-  variances <- huber_variances(profile, system$edf, noise$size)
-  variance <- variances$variance * (1 - profile$psi^2 / (profile$total * profile$squares))
+  variance <- edges$variance * (1 - edges$psi^2 / (seen$total * edges$squares))
   # Bias counts thrice: it falls more slowly than the clipped mass, and no interval shows it.
-  error <- system$edf * variance[edge:wide] + 3 * bias * (tail / tail[1L])^2
-  profile$gamma[edge + which.min(error) - 1L]
+  edges$gamma[which.min(estimate$system$edf * variance + 3 * bias * (tail / tail[1L])^2)]
 }
 
 #' A cautious estimate of the sum over rows of the squared bias
@@ -97,7 +82,7 @@ unbiased_gamma <- function(job, estimate, profile, margin) {
 #' @param contrast List made by `clipping_contrast()`, with the `directions` of calibration.
 #' @inheritParams unbiased_gamma
 #' @noRd
-squared_bias <- function(estimate, contrast, margin) {
+squared_bias <- function(job, estimate, contrast, margin) {
   system <- estimate$system
   directions <- contrast$directions
   mended <- system$gram %*% directions
@@ -105,7 +90,7 @@ squared_bias <- function(estimate, contrast, margin) {
   # A kernel shrunk to nothing must still be tested, since clipping may be what hid it.
   easing <- min(1, max(system$edf - sum(system$ridge == 0), 0.05) / 5)^2
   inverse <- if (easing < 1 && noise_dominates(estimate)) {
-    chol2inv(ridge_cholesky(system$gram, easing * system$ridge))
+    ridge_system(job$moments, system$basis, easing * system$ridge)$inverse
   } else {
     system$inverse
   }

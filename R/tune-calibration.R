@@ -8,22 +8,16 @@
 #'   zero.
 #' @noRd
 calibration_directions <- function(job, estimate) {
-  system <- estimate$system
-  constant <- job$model$intercept & seq_along(system$owner) == 1L
-  directions <- cbind(
-    constant, estimate$coef * outer(system$owner, seq_along(job$columns), `==`),
-    diag(length(constant))[, system$owner == 0 & !constant, drop = FALSE],
-    deparse.level = 0L
-  )
-  images <- system$gram %*% directions
-  floors <- 1e-10 * colSums(directions * images)
-  for (k in seq_along(floors)) {
-    earlier <- directions[, seq_len(k - 1L), drop = FALSE]
-    left <- directions[, k] - earlier %*% crossprod(earlier, images[, k])
-    size <- sum(left * images[, k])
-    directions[, k] <- if (size > floors[k]) left / sqrt(size) else 0
-  }
-  directions
+  owner <- estimate$system$owner
+  # The scalar columns come first in the basis, and the constant first among them.
+  scalars <- length(job$scalars)
+  before <- length(job$columns) + !job$model$intercept
+  place <- c(seq_len(scalars) + before, 1 + owner[owner > 0])
+  if (job$model$intercept) place[1L] <- 1
+  directions <- matrix(0, length(owner), before + scalars)
+  directions[seq_along(owner) + (place - 1) * length(owner)] <-
+    c(rep.int(1, scalars), estimate$coef[owner > 0])
+  .Call(ffi_orthonormalise, estimate$system, directions, serial_runtime())
 }
 
 #' How far to move along each direction, towards a lightly clipped fit
@@ -34,23 +28,22 @@ calibration_directions <- function(job, estimate) {
 #' @inheritParams clipping_contrast
 #' @return List: the larger `gamma`, the fit's `curvature`, and the `shares`; or NULL for no move.
 #' @noRd
-plan_calibration <- function(job, estimate, profile) {
+plan_calibration <- function(job, estimate) {
   noise <- estimate$noise
-  wide <- diverging_edge(job, estimate, profile)
-  plan <- list(gamma = 6 * profile$gamma[wide], curvature = noise$curvature)
+  plan <- list(gamma = 6 * max(noise$wider$gamma), curvature = noise$curvature)
   directions <- calibration_directions(job, estimate)
   if (!is.null(estimate$widened)) {
     # Bias is already proven, and even the diverging gamma leaves some of it.
     return(c(plan, list(shares = rep(1, ncol(directions)))))
   }
-  contrast <- if (noise$clipped > 0) clipping_contrast(job, estimate, profile, wide)
+  contrast <- if (noise$clipped > 0) clipping_contrast(job, estimate, noise)
   if (!isTRUE(contrast$variance > 0)) {
     return(NULL)
   }
   directions <- directions[, -1L, drop = FALSE]
   evidence <- drop(crossprod(directions, contrast$score))^2 / contrast$variance
   skewed <- belief(contrast$centring / contrast$variance)
-  unequal <- if (skewed > 0) belief(scale_evidence(job, estimate, profile, directions)) else 0
+  unequal <- if (skewed > 0) belief(scale_evidence(job, estimate, directions)) else 0
   # Overwhelming evidence needs no explanation: the skew may change sign along a direction.
   shares <- c(skewed, pmax.int(skewed * unequal * evidence / (evidence + 1), 1 - 25 / evidence))
   if (any(shares > 0)) c(plan, list(shares = shares))
@@ -69,11 +62,11 @@ belief <- function(statistic) pmin.int(pmax.int((statistic - 4) / 5, 0), 1)
 #' @inheritParams clipping_contrast
 #' @param directions Double matrix: orthonormal columns in the fit's basis.
 #' @noRd
-scale_evidence <- function(job, estimate, profile, directions) {
-  edge <- quantile_edge(profile, 0.85)
-  mean_size <- profile$sizes[edge] / profile$total
-  score <- over_blocks(job$view, block_size_score, estimate$theta, profile$gamma[edge], mean_size)
-  variance <- (profile$squares[edge] - mean_size * profile$sizes[edge]) / estimate$noise$size
+scale_evidence <- function(job, estimate, directions) {
+  edge <- estimate$noise$upper
+  mean_size <- edge$sizes / estimate$noise$total
+  score <- over_blocks(job$view, block_size_score, estimate$theta, edge$gamma, mean_size)
+  variance <- (edge$squares - mean_size * edge$sizes) / estimate$noise$size
   drop(crossprod(estimate$system$basis %*% directions, score))^2 / max(variance, 1e-300)
 }
 

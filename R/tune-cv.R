@@ -145,7 +145,8 @@ ridge_validator <- function(job, parts, term, target) {
 #' @noRd
 factorise_fold <- function(fold, columns, families) {
   set <- factorise_paths(fold$train, columns, families, fold$others)
-  list(set = set, target = path_target(set, fold$train), test = fold$test, share = fold$share)
+  target <- path_target(set, fold$train, fold$train$share[1L])
+  list(set = set, target = target, test = fold$test, share = fold$share)
 }
 
 #' A fold's test errors
@@ -155,12 +156,13 @@ factorise_fold <- function(fold, columns, families) {
 #' @noRd
 fold_errors <- function(fold, ridges) {
   set <- fold$set
-  vapply(seq_along(set$paths), function(k) {
-    path <- set$paths[[k]]
-    coef <- .Call(ffi_path_solve, path, fold$target$b, fold$share * ridges[, k], serial_runtime())
-    phi <- leading_columns(set$families[[path$family]]$basis, path$prior) %*% coef
+  coefs <- .Call(ffi_path_solve, set, fold$target$b, fold$share * ridges, serial_runtime())
+  members <- lapply(set$families, `[[`, "priors")
+  mapply(function(family, prior, coef) {
+    used <- if (is.matrix(family$basis)) family$basis[, seq_along(prior), drop = FALSE]
+    phi <- basis_times(used %||% family$basis, prior * coef)
     theta <- set$whitened %*% (drop(fold$target$effects) - crossprod(set$link, phi))
     theta[set$columns, ] <- theta[set$columns, ] + phi
     test_error(fold$test, theta)
-  }, numeric(nrow(ridges)))
+  }, rep(set$families, lengths(members)), unlist(members, recursive = FALSE), coefs)
 }

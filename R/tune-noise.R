@@ -46,10 +46,7 @@ block_lag_products <- function(block, theta, unit, lags) {
   } else {
     block$raw_y - block_forward(replace(block, "filter", list(NULL)), theta)
   }
-  profile <- residual_profile(.Call(ffi_histogram, r, block$weight, unit), unit)
-  edge <- nearest_edge(profile, 3 * profile$gamma[quantile_edge(profile, 0.75)])
-  center <- profile$psi[edge] / max(profile$total, 1e-300)
-  .Call(ffi_lag_products, block, r, profile$gamma[edge], center, lags, serial_runtime())
+  .Call(ffi_lag_products, block, r, unit, lags, serial_runtime())
 }
 
 #' The autoregression of a fit's residuals, unless the present one is as good

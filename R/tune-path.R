@@ -13,42 +13,36 @@ ridge_floor <- 1e-14
 factorise_paths <- function(moments, columns, families, others) {
   profile <- profile_out(moments, others$basis, others$ridge)
   link <- profile$link[columns, , drop = FALSE]
-  settings <- serial_runtime()
-  paths <- information <- list()
-  first <- 0L
-  for (k in seq_along(families)) {
-    gram <- gram_within(moments, families[[k]]$basis, columns)
-    squares <- diagonal(gram)
-    gram <- gram - tcrossprod(basis_cross(families[[k]]$basis, link))
-    paths <- c(paths, lapply(families[[k]]$priors, function(prior) {
-      list(
-        family = k, first = first, prior = prior, odds = families[[k]]$odds %||% 1,
-        trace = max(sum(prior^2 * squares[seq_along(prior)]), 1e-290),
-        factor = .Call(ffi_path_factor, gram, prior, settings)
-      )
-    }))
-    first <- first + nrow(gram)
-    information[[k]] <- pmax.int(diagonal(gram), 0)
-  }
-  list(
-    paths = paths, traces = vapply(paths, `[[`, 1, "trace"), families = families,
-    columns = columns, whitened = profile$whitened, link = link, free = sum(others$ridge == 0),
-    others_edf = sum(profile$whitened * profile$link), information = information,
-    odds = vapply(paths, `[[`, 1, "odds")
-  )
+  set <- .Call(ffi_factorise_paths, moments, columns, families, link, serial_runtime())
+  c(set, list(
+    families = families, columns = columns, whitened = profile$whitened, link = link,
+    free = sum(others$ridge == 0), others_edf = sum(profile$whitened * profile$link),
+    odds = prior_odds(families), grid = tcrossprod(relative_ridges, set$traces)
+  ))
+}
+
+#' The prior odds of each candidate, with its name
+#'
+#' @inheritParams factorise_paths
+#' @noRd
+prior_odds <- function(families) {
+  odds <- NULL
+  for (family in families) odds <- c(odds, family$odds * (lengths(family$priors) > 0L))
+  odds
 }
 
 #' The right-hand side of every path, once all else in the model is taken out
 #'
 #' @param set List made by `factorise_paths()`.
 #' @param target List: `b` and `yy`, the products of a response with the columns and with itself.
+#' @param size Number: the effective number of rows.
 #' @noRd
-path_target <- function(set, target) {
+path_target <- function(set, target, size) {
   effects <- crossprod(set$whitened, target$b)
-  b <- target$b[set$columns] - drop(set$link %*% effects)
   list(
-    b = unlist(lapply(set$families, function(family) basis_cross(family$basis, b))),
-    yy = target$yy - sum(effects^2), floor = max(1e-15 * target$yy, 1e-290), effects = effects
+    b = target$b[set$columns] - set$link %*% effects, yy = target$yy - sum(effects^2),
+    floor = max(1e-15 * target$yy, 1e-290), dof = max(size - set$free, 2), size = size,
+    effects = effects
   )
 }
 
@@ -57,24 +51,19 @@ path_target <- function(set, target) {
 #' @param set List made by `factorise_paths()`.
 #' @param target List made by `path_target()`.
 #' @param ridges Double matrix with a column per path.
-#' @param size Number: the effective number of rows.
 #' @param criterion String.
-#' @return List of matrices like `ridges`: `score`, `edf`, `rss` and `norm`.
+#' @return List of matrices like `ridges`: `score`, which is Inf where a fit is not allowed, and
+#'   `edf`; for the criteria that need them, `rss` and `norm` too.
 #' @noRd
-score_ridges <- function(set, target, ridges, size, criterion) {
-  values <- .Call(ffi_path_values, set$paths, target$b, ridges, serial_runtime())
-  dof <- max(size - set$free, 2)
-  penalised <- pmax.int(target$yy - values$explained, target$floor)
-  edf <- values$edf + set$others_edf
-  values$rss <- pmax.int(penalised - ridges * values$norm, target$floor)
-  score <- switch(criterion,
-    gcv = ,
-    bic = information_score(values$rss, edf, size, criterion),
-    dof * log(penalised) + values$log_det
-  )
-  # A fit that interpolates says nothing of the noise. The largest ridge is always allowed.
-  score[values$edf > dof - 1 & row(ridges) < nrow(ridges)] <- Inf
-  values$score <- score
+score_ridges <- function(set, target, ridges, criterion) {
+  informed <- criterion == "gcv" || criterion == "bic"
+  norms <- informed || criterion == "lcurve"
+  values <- .Call(ffi_path_values, set, target, ridges, norms, serial_runtime())
+  if (norms) values$rss <- pmax(values$penalised - ridges * values$norm, target$floor)
+  if (informed) {
+    score <- information_score(values$rss, values$edf + set$others_edf, target$size, criterion)
+    values$score <- replace(score, values$score == Inf, Inf)
+  }
   values
 }
 
@@ -83,6 +72,7 @@ score_ridges <- function(set, target, ridges, size, criterion) {
 #' Both fall without bound as a fit nears interpolation, so each is held to its valid range.
 #'
 #' @param rss,edf Double vectors or matrices.
+#' @param size Number: the effective number of rows.
 #' @inheritParams score_ridges
 #' @noRd
 information_score <- function(rss, edf, size, criterion) {
@@ -99,22 +89,19 @@ information_score <- function(rss, edf, size, criterion) {
 #' @param cross_validate Function from a matrix of ridges to their scores, for `"cv"`.
 #' @return List: each path's `ridge`, `weight` and `edf`; the `grid` and its `values`.
 #' @noRd
-choose_ridges <- function(set, target, size, criterion, candidates, cross_validate = NULL) {
+choose_ridges <- function(set, target, criterion, candidates, cross_validate = NULL) {
   score <- function(ridges) {
-    values <- score_ridges(set, target, ridges, size, criterion)
+    values <- score_ridges(set, target, ridges, criterion)
     if (criterion == "cv") values$score[] <- cross_validate(ridges)
     values
   }
-  grid <- if (is.null(candidates)) {
-    tcrossprod(relative_ridges, set$traces)
-  } else {
-    outer(candidates, ridge_floor * set$traces, pmax.int)
-  }
+  free <- is.null(candidates)
+  grid <- if (free) set$grid else outer(candidates, ridge_floor * set$traces, pmax.int)
   values <- score(grid)
-  choice <- if (criterion == "auto" && is.null(candidates)) {
-    average_ridges(grid, values)
+  choice <- if (criterion == "auto" && free) {
+    .Call(ffi_average_ridges, grid, values$edf, values$score)
   } else {
-    best_ridges(grid, values, criterion, if (is.null(candidates) && criterion != "lcurve") score)
+    best_ridges(grid, values, criterion, if (free && criterion != "lcurve") score)
   }
   weight <- set$odds * exp((min(choice$score) - choice$score) / 2)
   weight[weight < 0.02 * max(weight)] <- 0
@@ -124,33 +111,10 @@ choose_ridges <- function(set, target, size, criterion, candidates, cross_valida
   )
 }
 
-#' Posterior means of log ridge, and marginal likelihoods
-#'
-#' The prior is nearly uniform in log ridge, with some more mass where the first degrees of freedom
-#' enter, so that a weak signal is not shrunk to exactly nothing.
+#' The best ridge of each path
 #'
 #' @param grid Double matrix of ridges, rising down each column.
 #' @param values List made by `score_ridges()`.
-#' @noRd
-average_ridges <- function(grid, values) {
-  rows <- nrow(grid)
-  paths <- ncol(grid)
-  level <- 1 / (1 + values$edf)
-  prior <- abs(level[c(1L, seq_len(rows - 1L)), , drop = FALSE] - level[c(2:rows, rows), ]) + 0.02
-  least <- min(values$score)
-  mass <- prior * exp((least - values$score) / 2)
-  mass[rows, ] <- mass[rows, ] + 1e-300
-  total <- .colSums(mass, rows, paths)
-  list(
-    ridge = exp(.colSums(mass * log(grid), rows, paths) / total),
-    edf = .colSums(mass * values$edf, rows, paths) / total,
-    score = -2 * log(total / .colSums(prior, rows, paths))
-  )
-}
-
-#' The best ridge of each path
-#'
-#' @inheritParams average_ridges
 #' @param criterion String.
 #' @param score Function from ridges to their values, with which to refine the grid, or NULL.
 #' @noRd
@@ -159,7 +123,7 @@ best_ridges <- function(grid, values, criterion, score) {
   for (zoom in 0:3) {
     best <- vapply(paths, function(k) {
       if (criterion == "lcurve") {
-        lcurve_corner(matrix(values$rss, nrow(grid))[, k], values$norm[, k], values$score[, k])
+        lcurve_corner(values$rss[, k], values$norm[, k], values$score[, k])
       } else {
         which.min(values$score[, k])
       }

@@ -21,16 +21,15 @@ term_controls <- function(job, term) {
 #' @noRd
 start_parts <- function(job, earlier = NULL) {
   reused <- reused_terms(job)
-  parts <- lapply(seq_along(job$columns), function(term) {
+  free <- job$scalar_basis
+  parts <- list()
+  for (term in seq_along(job$columns)) {
     part <- reused[[term]] %||% earlier[[term]] %||%
       c(term_controls(job, term), list(resolution = resolution_range(job, term)[1L]))
-    with_families(job, term, part)
-  })
-  free <- job$scalar_basis
-  for (term in seq_along(parts)) {
-    null <- identified_null(job, term, parts[[term]]$families[[1L]]$null, free)
-    parts[[term]]$null <- null
-    free <- cbind(free, null)
+    part <- with_families(job, term, part)
+    part$null <- identified_null(job, term, part$families[[1L]]$null, free)
+    if (!is.null(part$null)) free <- cbind(free, part$null)
+    parts[[term]] <- part
   }
   check_enough_rows(job, ncol(free))
   parts
@@ -57,7 +56,7 @@ reused_terms <- function(job) {
 #' @param part List, as in `start_parts()`.
 #' @noRd
 with_families <- function(job, term, part) {
-  key <- paste("families", term, part$resolution)
+  key <- sprintf("families %d %d", term, part$resolution)
   job$cache[[key]] <- part$families <-
     job$cache[[key]] %||% penalty_families(job, term, part$penalties, part$resolution)
   part
@@ -91,14 +90,14 @@ identified_null <- function(job, term, null, free) {
 #' @noRd
 join_parts <- function(job, parts, without = 0L) {
   basis <- job$scalar_basis
-  owner <- ridge <- numeric(ncol(basis))
+  owner <- ridge <- numeric(length(job$scalars))
   for (term in seq_along(parts)) {
-    part <- parts[[term]]
-    penalised <- if (term != without && !is.null(part$basis)) {
-      embed_basis(part$basis, job$columns[[term]], job$width)
-    }
-    counts <- c(length(part$null), length(penalised)) %/% job$width
-    basis <- cbind(basis, part$null, penalised)
+    null <- parts[[term]]$null
+    penalised <- if (term != without) parts[[term]]$basis
+    counts <- c(length(null) %/% job$width, length(penalised) %/% length(job$columns[[term]]))
+    basis <- c(basis, null, numeric(job$width * counts[2L]))
+    dim(basis) <- c(job$width, length(owner) + sum(counts))
+    basis[job$columns[[term]], length(owner) + counts[1L] + seq_len(counts[2L])] <- penalised
     ridge <- c(ridge, rep.int(c(0, 1), counts))
     owner <- c(owner, rep.int(term, sum(counts)))
   }
@@ -127,6 +126,23 @@ tune_parts <- function(job, parts, target, criterion = "auto") {
   parts
 }
 
+#' One prior that acts as the weighted average of the chosen ones
+#'
+#' Averaging covariances would let a rough prior of little weight undo the smoothing of the rest. So
+#' within a family it is each coefficient's shrinkage that is averaged, as it is when fits are
+#' averaged.
+#'
+#' @param families List made by `penalty_families()`.
+#' @param choice List: each member's `weight` and `lambda`, and each coefficient's `information`,
+#'   the lambda at which it is shrunk by half under a unit prior.
+#' @param per_lambda Number: the ridge for a lambda of 1.
+#' @return A root of the prior's covariance: a matrix with a row per grid point.
+#' @noRd
+average_priors <- function(families, choice, per_lambda) {
+  basis <- .Call(ffi_average_priors, families, choice, per_lambda)
+  if (ncol(basis) > nrow(basis)) semidefinite_root(tcrossprod(basis)) else basis
+}
+
 #' The weight and ridge of each of a kernel's candidate priors
 #'
 #' @inheritParams tune_parts
@@ -139,18 +155,18 @@ choose_prior <- function(job, parts, term, target, criterion) {
   }
   per_lambda <- ridge_per_lambda(job, target)
   # A lone kernel's paths do not depend on the response, so they are factorised once.
-  key <- paste("paths", part$resolution)
+  key <- sprintf("paths %d", part$resolution)
   set <- job$cache[[key]] %||%
     factorise_paths(job$moments, job$columns[[term]], part$families, join_parts(job, parts, term))
   if (length(parts) == 1L) job$cache[[key]] <- set
   choice <- choose_ridges(
-    set, path_target(set, target), target$size, criterion,
+    set, path_target(set, target, target$size), criterion,
     if (!is.null(part$lambda)) part$lambda * per_lambda,
     if (criterion == "cv") ridge_validator(job, parts, term, target)
   )
   c(choice, list(
-    lambda = choice$ridge / per_lambda, lambdas = choice$grid / per_lambda,
-    information = lapply(set$information, `/`, per_lambda)
+    lambda = choice$ridge / per_lambda, information = set$information / per_lambda,
+    per_lambda = per_lambda
   ))
 }
 
@@ -169,5 +185,6 @@ finer_resolution <- function(job, term, part) {
     return(part$resolution)
   }
   crowded <- sum(part$choice$weight * part$choice$edf) > 0.45 * part$resolution
-  max(min((1L + crowded) * part$resolution, resolution_range(job, term)[2L]), part$resolution)
+  wanted <- if (crowded) min(2L * part$resolution, resolution_range(job, term)[2L])
+  max(wanted, part$resolution)
 }

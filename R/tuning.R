@@ -98,11 +98,11 @@ penalised_tuning <- function(job, estimate, efficient) {
 #' @noRd
 part_path <- function(part, name) {
   choice <- part$choice
-  member <- col(choice$lambdas)
-  kept <- which(choice$weight[member] > 0 & is.finite(choice$values$score))
+  count <- nrow(choice$grid)
+  kept <- which(rep(choice$weight > 0, each = count) & choice$values$score < Inf)
   list(
-    term = rep(name, length(kept)), penalty = names(choice$weight)[member[kept]],
-    lambda = choice$lambdas[kept], edf = choice$values$edf[kept],
+    term = rep.int(name, length(kept)), penalty = names(choice$weight)[(kept - 1L) %/% count + 1L],
+    lambda = choice$grid[kept] / choice$per_lambda, edf = choice$values$edf[kept],
     score = choice$values$score[kept]
   )
 }

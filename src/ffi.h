@@ -26,6 +26,8 @@ const double *ffi_square(SEXP x, int *size, const char *what);
 int ffi_list_length(SEXP list, const char *what);
 /* A list's element, or R's NULL. */
 SEXP ffi_field(SEXP list, const char *name);
+/* A list's element that is one number. */
+double ffi_number_in(SEXP list, const char *name);
 
 /* Calls a function of the package on two protected values that evaluate to themselves. */
 SEXP ffi_call_back(const char *function, SEXP first, SEXP second);
@@ -33,6 +35,9 @@ SEXP ffi_call_back(const char *function, SEXP first, SEXP second);
 /* Zeroed, unprotected results. */
 SEXP ffi_new_vector(R_xlen_t length);
 SEXP ffi_new_matrix(int rows, int cols);
+/* The same, made as an element of a protected list. */
+double *ffi_vector_in(SEXP list, int element, R_xlen_t length);
+double *ffi_matrix_in(SEXP list, int element, int rows, int cols);
 /* Zeroed memory that R frees when the .Call returns or is interrupted. */
 double *ffi_scratch(size_t length);
 

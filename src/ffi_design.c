@@ -1,7 +1,6 @@
 /* Passes over a block. */
 #include "ffi_block.h"
 #include "ffi_engine.h"
-#include "residuals.h"
 
 #include <string.h>
 
@@ -56,32 +55,6 @@ SEXP ffi_filter(SEXP x, SEXP values, SEXP settings) {
     memcpy(REAL(out), raw, b.rows * sizeof(double));
   }
   filter_forward(&b, REAL(out));
-  UNPROTECT(2);
-  return out;
-}
-
-SEXP ffi_histogram(SEXP residuals, SEXP weight, SEXP unit) {
-  const double *r = ffi_doubles(residuals, ANY_LENGTH, "residuals");
-  SEXP out = PROTECT(ffi_new_matrix(HISTOGRAM_SUMS, HISTOGRAM_BINS));
-  residuals_histogram(r, ffi_optional(weight, XLENGTH(residuals), "weight"), XLENGTH(residuals),
-                      ffi_number(unit, "unit"), REAL(out));
-  UNPROTECT(1);
-  return out;
-}
-
-SEXP ffi_lag_products(SEXP x, SEXP residuals, SEXP gamma, SEXP center, SEXP lags, SEXP settings) {
-  const block b = ffi_block(x, settings, PROTECT(Rf_allocVector(VECSXP, 1)));
-  const int most = ffi_count(lags, 0, STRETCH_ROWS, "lags");
-  double *clipped = (double *)R_alloc((size_t)b.rows + 1, sizeof(double));
-  const double *weight = ffi_optional(ffi_field(x, "weight"), b.rows, "weight");
-  residuals_clip(ffi_doubles(residuals, b.rows, "residuals"), NULL, b.rows,
-                 ffi_number(gamma, "gamma"), clipped);
-  const double mean = ffi_number(center, "center");
-  for (int i = 0; i < b.rows; i++) {
-    clipped[i] -= mean;
-  }
-  SEXP out = PROTECT(ffi_new_matrix(LAG_PRODUCT_SUMS, most + 1));
-  residuals_lag_products(&b, clipped, weight, most, REAL(out));
   UNPROTECT(2);
   return out;
 }

@@ -10,12 +10,19 @@ SEXP ffi_gram(SEXP x, SEXP weight, SEXP settings);
 SEXP ffi_rows(SEXP x, SEXP index, SEXP settings);
 SEXP ffi_filter(SEXP x, SEXP values, SEXP settings);
 SEXP ffi_histogram(SEXP residuals, SEXP weight, SEXP unit);
-SEXP ffi_lag_products(SEXP x, SEXP residuals, SEXP gamma, SEXP center, SEXP lags, SEXP settings);
-SEXP ffi_path_factor(SEXP gram, SEXP prior, SEXP settings);
-SEXP ffi_path_values(SEXP paths, SEXP rhs, SEXP ridges, SEXP settings);
-SEXP ffi_path_solve(SEXP x, SEXP rhs, SEXP ridges, SEXP settings);
+SEXP ffi_describe_noise(SEXP bins, SEXP request);
+SEXP ffi_lag_products(SEXP x, SEXP residuals, SEXP unit, SEXP lags, SEXP settings);
+SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP settings);
+SEXP ffi_profile_out(SEXP held, SEXP x, SEXP ridge, SEXP settings);
+SEXP ffi_ridge_system(SEXP held, SEXP x, SEXP ridge, SEXP rhs, SEXP settings);
+SEXP ffi_orthonormalise(SEXP held, SEXP x, SEXP settings);
+SEXP ffi_cosines(SEXP angles, SEXP count, SEXP settings);
+SEXP ffi_factorise_paths(SEXP held, SEXP columns, SEXP families, SEXP link, SEXP settings);
+SEXP ffi_path_values(SEXP set, SEXP target, SEXP ridges, SEXP norms, SEXP settings);
+SEXP ffi_path_solve(SEXP set, SEXP b, SEXP ridges, SEXP settings);
+SEXP ffi_average_ridges(SEXP ridges, SEXP edf, SEXP score);
+SEXP ffi_average_priors(SEXP families, SEXP choice, SEXP per_lambda);
 SEXP ffi_huber_solve(SEXP problem, SEXP settings);
-SEXP ffi_cross(SEXP a, SEXP b, SEXP settings);
 SEXP ffi_eigen(SEXP gram, SEXP settings);
 SEXP ffi_spectral_project(SEXP functions, SEXP mass, SEXP phi, SEXP settings);
 SEXP ffi_tlse_passes(SEXP normal, SEXP values, SEXP n, SEXP exponential, SEXP settings);
@@ -28,13 +35,20 @@ SEXP ffi_tlse_nest(SEXP normal, SEXP b, SEXP settings);
   ROUTINE(ffi_rows, 3)                                                                             \
   ROUTINE(ffi_filter, 3)                                                                           \
   ROUTINE(ffi_histogram, 3)                                                                        \
-  ROUTINE(ffi_lag_products, 6)                                                                     \
-  ROUTINE(ffi_path_factor, 3)                                                                      \
-  ROUTINE(ffi_path_values, 4)                                                                      \
+  ROUTINE(ffi_describe_noise, 2)                                                                   \
+  ROUTINE(ffi_lag_products, 5)                                                                     \
+  ROUTINE(ffi_gram_within, 4)                                                                      \
+  ROUTINE(ffi_profile_out, 4)                                                                      \
+  ROUTINE(ffi_ridge_system, 5)                                                                     \
+  ROUTINE(ffi_orthonormalise, 3)                                                                   \
+  ROUTINE(ffi_cosines, 3)                                                                          \
+  ROUTINE(ffi_factorise_paths, 5)                                                                  \
+  ROUTINE(ffi_path_values, 5)                                                                      \
   ROUTINE(ffi_path_solve, 4)                                                                       \
+  ROUTINE(ffi_average_ridges, 3)                                                                   \
+  ROUTINE(ffi_average_priors, 3)                                                                   \
   ROUTINE(ffi_huber_solve, 2)                                                                      \
   ROUTINE(ffi_eigen, 2)                                                                            \
-  ROUTINE(ffi_cross, 3)                                                                            \
   ROUTINE(ffi_spectral_project, 4)                                                                 \
   ROUTINE(ffi_tlse_passes, 5)                                                                      \
   ROUTINE(ffi_tlse_nest, 3)

@@ -45,12 +45,12 @@ SEXP ffi_huber_solve(SEXP problem, SEXP settings) {
   const huber_context context = {problem, size};
   const huber_problem huber = {size, ffi_doubles(ffi_field(problem, "ridge"), size, "ridge"), score,
                                curvature, &context};
-  const huber_settings limits = {ffi_number(ffi_field(problem, "tolerance"), "tolerance"),
-                                 ffi_number(ffi_field(problem, "rounding"), "rounding"),
+  const huber_settings limits = {ffi_number_in(problem, "tolerance"),
+                                 ffi_number_in(problem, "rounding"),
                                  ffi_count(ffi_field(problem, "steps"), 0, 100000, "steps")};
   const char *names[] = {"coef", "converged", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *c = copy_field(problem, "coef", size, REAL(SET_VECTOR_ELT(out, 0, ffi_new_vector(size))));
+  double *c = copy_field(problem, "coef", size, ffi_vector_in(out, 0, size));
   double *sums = copy_field(problem, "score", size, ffi_scratch(size));
   double *factor = copy_field(problem, "factor", cells, ffi_scratch(cells));
   const status result = huber_solve(&host, &huber, limits, factor, c, sums);

@@ -135,8 +135,8 @@ SEXP ffi_forecast_noise(SEXP noise, SEXP ar, SEXP direct, SEXP ahead) {
                             .direct = ffi_doubles(direct, Rf_xlength(ar), "direct")};
   const char *names[] = {"forecast", "age", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *forecast = REAL(SET_VECTOR_ELT(out, 0, ffi_new_matrix(n, curves)));
-  double *age = REAL(SET_VECTOR_ELT(out, 1, ffi_new_matrix(n, curves)));
+  double *forecast = ffi_matrix_in(out, 0, n, curves);
+  double *age = ffi_matrix_in(out, 1, n, curves);
   double *filled = ffi_scratch((size_t)n);
   for (ptrdiff_t m = 0; m < curves && n > 0; m++) {
     memcpy(filled, values + m * n, (size_t)n * sizeof(double));

@@ -2,32 +2,19 @@
 #include "ffi_engine.h"
 #include "spectrum.h"
 
-SEXP ffi_cross(SEXP a, SEXP b, SEXP settings) {
-  const runtime host = ffi_runtime(settings);
-  int rows = 0, b_rows = 0, p = 0, q = 0;
-  const double *left = ffi_matrix(a, &rows, &p, "basis");
-  const double *right = ffi_matrix(b, &b_rows, &q, "basis");
-  if (rows != b_rows) {
-    ffi_refuse("basis");
-  }
-  SEXP out = PROTECT(ffi_new_matrix(p, q));
-  linalg_cross(&host, left, right, rows, p, q, REAL(out));
-  UNPROTECT(1);
-  return out;
-}
-
 SEXP ffi_eigen(SEXP gram, SEXP settings) {
   const runtime host = ffi_runtime(settings);
   int size = 0;
   ffi_square(gram, &size, "gram");
   const char *names[] = {"values", "vectors", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *values = REAL(SET_VECTOR_ELT(out, 0, ffi_new_vector(size)));
-  double *vectors = REAL(SET_VECTOR_ELT(out, 1, Rf_duplicate(gram)));
-  if (spectrum_decompose(&host, vectors, size, values) != STATUS_OK) {
+  double *values = ffi_vector_in(out, 0, size);
+  double *vectors = ffi_matrix_in(out, 1, size, size);
+  double *copy = REAL(PROTECT(Rf_duplicate(gram)));
+  if (spectrum_decompose(&host, copy, size, values, vectors) != STATUS_OK) {
     ffi_refuse("gram");
   }
-  UNPROTECT(1);
+  UNPROTECT(2);
   return out;
 }
 
@@ -49,8 +36,8 @@ SEXP ffi_spectral_project(SEXP functions, SEXP mass, SEXP phi, SEXP settings) {
 SEXP ffi_tlse_passes(SEXP normal, SEXP values, SEXP n, SEXP exponential, SEXP settings) {
   const runtime host = ffi_runtime(settings);
   int size = 0;
-  const double *matrix = ffi_square(normal, &size, "normal");
-  return Rf_ScalarLogical(tlse_passes(&host, matrix, size, ffi_doubles(values, size, "values"),
+  const double *square = ffi_square(normal, &size, "normal");
+  return Rf_ScalarLogical(tlse_passes(&host, square, size, ffi_doubles(values, size, "values"),
                                       ffi_count(n, 1, size, "n"),
                                       ffi_count(exponential, 0, 1, "exponential")));
 }

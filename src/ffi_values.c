@@ -82,12 +82,16 @@ int ffi_list_length(SEXP list, const char *what) {
 SEXP ffi_field(SEXP list, const char *name) {
   check_vector(list, VECSXP, ANY_LENGTH, name);
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-  for (R_xlen_t i = 0; i < Rf_xlength(names); i++) {
+  for (R_xlen_t i = 0, count = Rf_xlength(names); i < count; i++) {
     if (strcmp(CHAR(STRING_ELT(names, i)), name) == 0) {
       return VECTOR_ELT(list, i);
     }
   }
   return R_NilValue;
+}
+
+double ffi_number_in(SEXP list, const char *name) {
+  return ffi_number(ffi_field(list, name), name);
 }
 
 static SEXP zeroed(SEXP x) {
@@ -100,6 +104,14 @@ static SEXP zeroed(SEXP x) {
 SEXP ffi_new_vector(R_xlen_t length) { return zeroed(Rf_allocVector(REALSXP, length)); }
 
 SEXP ffi_new_matrix(int rows, int cols) { return zeroed(Rf_allocMatrix(REALSXP, rows, cols)); }
+
+double *ffi_vector_in(SEXP list, int element, R_xlen_t length) {
+  return REAL(SET_VECTOR_ELT(list, element, ffi_new_vector(length)));
+}
+
+double *ffi_matrix_in(SEXP list, int element, int rows, int cols) {
+  return REAL(SET_VECTOR_ELT(list, element, ffi_new_matrix(rows, cols)));
+}
 
 double *ffi_scratch(size_t length) {
   double *memory = (double *)R_alloc(length + 1, sizeof(double));

@@ -42,8 +42,7 @@ static double find_direction(const solver *s) {
     along[k] = dot(s, move, p) / dot(s, move, change);
     add_multiple(s, -along[k], change, p);
   }
-  linalg_triangular_solve(s->factor, size, size, 1, p);
-  linalg_triangular_solve(s->factor, size, size, 0, p);
+  linalg_cholesky_solve(s->factor, size, p);
   for (int k = 0; k < s->remembered; k++) {
     const double *move = s->moves + (size_t)k * size, *change = s->changes + (size_t)k * size;
     add_multiple(s, along[k] - dot(s, change, p) / dot(s, move, change), move, p);
@@ -99,7 +98,7 @@ static status refactorise(solver *s, double damping) {
     for (size_t i = 0; i < size; i++) {
       s->factor[i + i * size] += s->problem->ridge[i];
     }
-    const status result = linalg_cholesky(s->factor, s->problem->size);
+    const status result = linalg_cholesky(s->host, s->factor, s->problem->size);
     if (result == STATUS_OK || damping >= 1) {
       return result;
     }

@@ -2,69 +2,198 @@
 
 #include <R_ext/BLAS.h>
 #include <R_ext/Lapack.h>
+#include <math.h>
 
-status linalg_cholesky(double *a, int n) {
-  const int ld = larger(n, 1);
-  int info = 0;
-  F77_CALL(dpotrf)("U", &n, a, &ld, &info FCONE);
-  return info == 0 ? STATUS_OK : STATUS_SINGULAR;
-}
+static const double ONE = 1, MINUS_ONE = -1;
 
-void linalg_triangular_solve(const double *u, int n, int ld, int transposed, double *x) {
-  const int step = 1;
-  if (n > 0) {
-    F77_CALL(dtrsv)("U", transposed ? "T" : "N", "N", &n, u, &ld, x, &step FCONE FCONE FCONE);
+/* The columns in a batch, at `work` multiply-adds each. Even the reference BLAS then takes under a
+ * second. */
+static int batch_size(double work) { return (int)fmax(16, 4e8 / fmax(work, 1)); }
+
+static void multiply(const runtime *host, const char *form, matrix a, matrix b, double *out) {
+  const int rows = form[0] == 'T' ? a.cols : a.rows, batch = batch_size((double)a.rows * a.cols);
+  for (int first = 0, count = 0; first < b.cols && rows > 0; first += count) {
+    count = smaller(batch, b.cols - first);
+    F77_CALL(dgemm)
+    (form, "N", &rows, &count, &b.rows, &ONE, a.values, &a.ld, b.values + (size_t)first * b.ld,
+     &b.ld, &ONE, out + (size_t)first * rows, &rows FCONE FCONE);
+    host->poll();
   }
 }
 
-status linalg_tridiagonalise(const runtime *host, double *a, int n, double *diagonal,
-                             double *beside, double *tau) {
-  const int ld = larger(n, 1), length = 32 * ld;
+void linalg_times(const runtime *host, matrix a, matrix b, double *out) {
+  multiply(host, "N", a, b, out);
+}
+
+/* Plain dot products over stretches that stay in the cache are many times faster than the reference
+ * BLAS, and match a tuned one when a factor is thin. */
+enum { CROSS_ROWS = 512, THIN = 4, THIN_IF_LONG = 256 };
+
+void linalg_cross(const runtime *host, matrix a, matrix b, double *out) {
+  if (smaller(a.cols, b.cols) > (a.rows < CROSS_ROWS ? THIN : THIN_IF_LONG)) {
+    multiply(host, "T", a, b, out);
+    return;
+  }
+  for (int first = 0, count = 0; first < a.rows; first += count) {
+    count = smaller(CROSS_ROWS, a.rows - first);
+    for (size_t j = 0; j < (size_t)b.cols; j++) {
+      for (size_t i = 0; i < (size_t)a.cols; i++) {
+        out[i + j * a.cols] +=
+            host->simd.dot(a.values + i * a.ld + first, b.values + j * b.ld + first, count);
+      }
+    }
+    if (first > 0) {
+      host->poll();
+    }
+  }
+}
+
+void linalg_add_outer(const runtime *host, matrix a, double sign, double *out) {
+  const int batch = batch_size(0.5 * a.rows * a.rows);
+  for (int first = 0, count = 0; first < a.cols && a.rows > 0; first += count) {
+    count = smaller(batch, a.cols - first);
+    F77_CALL(dsyrk)
+    ("U", "N", &a.rows, &count, &sign, a.values + (size_t)first * a.ld, &a.ld, &ONE, out,
+     &a.rows FCONE FCONE);
+    host->poll();
+  }
+  linalg_mirror(out, a.cols > 0 ? a.rows : 0, a.rows);
+}
+
+/* Eight columns at a time, so that each cache line of the lower triangle is written whole. */
+void linalg_mirror(double *a, int n, size_t ld) {
+  for (size_t first = 0; first < (size_t)n; first += 8) {
+    const size_t end = smaller((int)first + 8, n);
+    for (size_t i = 0; i < end; i++) {
+      for (size_t j = i < first ? first : i + 1; j < end; j++) {
+        a[j + i * ld] = a[i + j * ld];
+      }
+    }
+  }
+}
+
+status linalg_cholesky(const runtime *host, double *a, int n) {
+  const int batch = batch_size(0.5 * n * n);
   int info = 0;
-  F77_CALL(dsytrd)
-  ("U", &n, a, &ld, diagonal, beside, tau, host->allocate(length), &length, &info FCONE);
+  for (int done = 0, count = 0; done < n && info == 0; done += count) {
+    count = smaller(batch, n - done);
+    double *above = a + (size_t)done * n, *corner = above + done;
+    if (done > 0) {
+      host->poll();
+      F77_CALL(dtrsm)
+      ("L", "U", "T", "N", &done, &count, &ONE, a, &n, above, &n FCONE FCONE FCONE FCONE);
+      F77_CALL(dsyrk)("U", "T", &count, &done, &MINUS_ONE, above, &n, &ONE, corner, &n FCONE FCONE);
+    }
+    F77_CALL(dpotrf)("U", &count, corner, &n, &info FCONE);
+  }
+  return info == 0 ? STATUS_OK : STATUS_SINGULAR;
+}
+
+static void triangular_solve(const char *form, const double *u, int n, int ld, double *x) {
+  const int step = 1;
+  if (n > 0) {
+    F77_CALL(dtrsv)("U", form, "N", &n, u, &ld, x, &step FCONE FCONE FCONE);
+  }
+}
+
+void linalg_forward_solve(const double *u, int n, int ld, double *x) {
+  triangular_solve("T", u, n, ld, x);
+}
+
+void linalg_cholesky_solve(const double *u, int n, double *x) {
+  triangular_solve("T", u, n, n, x);
+  triangular_solve("N", u, n, n, x);
+}
+
+/* A trailing block of the inverse depends only on the same block of U. */
+void linalg_cholesky_inverse(const runtime *host, const double *u, int n, double *out) {
+  for (int done = 0, count = 0, info = 0; done < n; done += count) {
+    const int left = n - done;
+    const size_t corner = done + (size_t)done * n;
+    count = smaller(32, left);
+    for (size_t j = 0; j < (size_t)count; j++) {
+      out[corner + j + j * n] = 1;
+    }
+    /* The only failures are illegal sizes, which the loop excludes. */
+    F77_CALL(dpotrs)("U", &left, &count, u + corner, &n, out + corner, &n, &info FCONE);
+    host->poll();
+  }
+  for (size_t j = 0; j < (size_t)n; j++) {
+    for (size_t i = 0; i < j; i++) {
+      out[i + j * n] = out[j + i * n];
+    }
+  }
+}
+
+void linalg_divide_right(const double *u, int n, double *x, int rows) {
+  if (n > 0 && rows > 0) {
+    F77_CALL(dtrsm)("R", "U", "N", "N", &rows, &n, &ONE, u, &n, x, &rows FCONE FCONE FCONE FCONE);
+  }
+}
+
+/* A matrix that fits the cache gains nothing from panels. */
+enum { PANEL = 16, UNBLOCKED = 128 };
+
+/* The steps of dsytrd, with a poll after each panel. */
+status linalg_tridiagonalise(const runtime *host, const tridiagonal *t) {
+  const int ld = larger(t->size, 1), panel = PANEL;
+  double *a = t->reflectors, *work = ld > UNBLOCKED ? host->allocate((size_t)ld * PANEL) : NULL;
+  int left = t->size, info = 0;
+  while (left > UNBLOCKED) {
+    F77_CALL(dlatrd)("U", &left, &panel, a, &ld, t->beside, t->tau, work, &ld FCONE);
+    left -= PANEL;
+    F77_CALL(dsyr2k)
+    ("U", "N", &left, &panel, &MINUS_ONE, a + (size_t)left * ld, &ld, work, &ld, &ONE, a,
+     &ld FCONE FCONE);
+    for (size_t j = left; j < (size_t)left + PANEL; j++) {
+      t->diagonal[j] = a[j + j * ld];
+    }
+    host->poll();
+  }
+  F77_CALL(dsytd2)("U", &left, a, &ld, t->diagonal, t->beside, t->tau, &info FCONE);
   return info == 0 ? STATUS_OK : STATUS_SINGULAR;
 }
 
 /* Q = H(n-1) ... H(1). The vector of H(i) is the top of column i + 1, followed by a 1. */
-void linalg_reflect(const runtime *host, const double *a, int n, const double *tau, int transposed,
-                    double *x) {
+void linalg_reflect(const runtime *host, const tridiagonal *t, int transposed, double *x) {
+  const int n = t->size;
   for (int step = 0; step < n - 1; step++) {
     const int i = transposed ? n - 2 - step : step;
-    const double *v = a + (size_t)(i + 1) * n;
-    const double along = -tau[i] * (x[i] + host->simd.dot(v, x, i));
+    const double *v = t->reflectors + (size_t)(i + 1) * n;
+    const double along = -t->tau[i] * (x[i] + host->simd.dot(v, x, i));
     host->simd.combine(x, i, &along, 1, v, 0);
     x[i] += along;
   }
 }
 
-status linalg_eigen(const runtime *host, double *a, int n, int vectors, double *values) {
-  const int ld = larger(n, 1), counts = 3 + 5 * n, length = 1 + 64 * n + (vectors ? 2 * n * n : 0);
+static status reflect_columns(const runtime *host, const tridiagonal *t, double *x) {
+  const int n = t->size, batch = smaller(n, 2 * batch_size((double)n * n));
+  const int length = 64 * (batch + 65);
+  double *work = host->allocate(length);
   int info = 0;
-  F77_CALL(dsyevd)
-  (vectors ? "V" : "N", "U", &n, a, &ld, values, host->allocate(length), &length,
-   runtime_integers(host, counts), &counts, &info FCONE FCONE);
-  return info == 0 ? STATUS_OK : STATUS_UNCONVERGED;
+  for (int first = 0, count = 0; first < n && info == 0; first += count) {
+    count = smaller(batch, n - first);
+    host->poll();
+    F77_CALL(dormtr)
+    ("L", "U", "N", &n, &count, t->reflectors, &n, t->tau, x + (size_t)first * n, &n, work, &length,
+     &info FCONE FCONE FCONE);
+  }
+  return info == 0 ? STATUS_OK : STATUS_SINGULAR;
 }
 
-/* Stretches this long stay in the cache, where plain dot products match a tuned BLAS and are many
- * times faster than the reference one. */
-enum { CROSS_ROWS = 512 };
-
-void linalg_cross(const runtime *host, const double *a, const double *b, int n, int p, int q,
-                  double *out) {
-  const double one = 1, zero = 0;
-  if (n > 0 && n < CROSS_ROWS && p > 0 && q > 0) {
-    F77_CALL(dgemm)("T", "N", &p, &q, &n, &one, a, &n, b, &n, &zero, out, &p FCONE FCONE);
-    return;
+/* The steps of dsyevd. */
+status linalg_eigen(const runtime *host, double *a, int n, double *values, double *vectors) {
+  const tridiagonal t = {n, a, values, host->allocate(n), host->allocate(n)};
+  const int ld = larger(n, 1), counts = 3 + 5 * n, length = 1 + 4 * n + (vectors ? n * n : 0);
+  int info = 0;
+  if (linalg_tridiagonalise(host, &t) != STATUS_OK) {
+    return STATUS_SINGULAR;
   }
-  for (int first = 0, count = 0; first < n; first += count) {
-    count = smaller(CROSS_ROWS, n - first);
-    for (size_t j = 0; j < (size_t)q; j++) {
-      for (size_t i = 0; i < (size_t)p; i++) {
-        out[i + j * p] += host->simd.dot(a + i * n + first, b + j * n + first, count);
-      }
-    }
-    host->poll();
+  F77_CALL(dstedc)
+  (vectors ? "I" : "N", &n, values, t.beside, vectors ? vectors : a, &ld, host->allocate(length),
+   &length, runtime_integers(host, counts), &counts, &info FCONE);
+  if (info != 0) {
+    return STATUS_UNCONVERGED;
   }
+  return vectors ? reflect_columns(host, &t, vectors) : STATUS_OK;
 }

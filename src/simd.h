@@ -7,6 +7,19 @@
 /* Rows of a panel are padded with zeros to a multiple of this many values. */
 enum { PANEL_MULTIPLE = 16 };
 
+/* Ridges are swept side by side, so that their divisions overlap. */
+enum { SWEPT_RIDGES = 64 };
+
+/* The factorisation L D L' of I + T / ridge for a tridiagonal T, as far as its latest row. */
+typedef struct {
+  double scale[SWEPT_RIDGES];   /* 1 / ridge */
+  double inverse[SWEPT_RIDGES]; /* 1 / pivot */
+  double slope[SWEPT_RIDGES];   /* the pivot's derivative in the diagonal */
+  double value[SWEPT_RIDGES];   /* the entry of L^-1 b */
+  /* Over the rows so far: the trace of the inverse, its form in b, and the pivots' product. */
+  double trace[SWEPT_RIDGES], explained[SWEPT_RIDGES], product[SWEPT_RIDGES];
+} elimination;
+
 typedef struct {
   /* out[i] += sum over k < terms of coef[k] x[i + k stride], for i < count. A stride of 1 makes
    * this a convolution, and with the roles swapped a run of lag products. */
@@ -17,6 +30,8 @@ typedef struct {
    * leading dimension ld; entries just below the diagonal are overwritten too. */
   void (*rank_update)(double *gram, const double *panel, int rows, int width, size_t ld,
                       double sign);
+  /* Takes the first `count` ridges, and perhaps a few more, one row further. */
+  void (*eliminate)(elimination *state, int count, double diagonal, double beside, double rhs);
 } simd_kernels;
 
 typedef enum { SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } simd_level;

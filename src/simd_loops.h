@@ -1,7 +1,9 @@
 /* The body of simd.c, included once per instruction set with LANES, NAMED and TARGET defined. */
 
 typedef double NAMED(lanes) __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+typedef long long NAMED(mask) __attribute__((vector_size(8 * LANES)));
 #define VECTOR NAMED(lanes)
+#define MASK NAMED(mask)
 #define LOAD(address, i) (((const VECTOR *)(address))[i])
 #define STORE(address, i) (((VECTOR *)(address))[i])
 
@@ -137,6 +139,24 @@ TARGET static void NAMED(rank_update)(double *gram, const double *panel, int row
   }
 }
 
+TARGET static void NAMED(eliminate)(elimination *state, int count, double diagonal, double beside,
+                                    double rhs) {
+  for (int i = 0; i * LANES < count; i++) {
+    const VECTOR scale = LOAD(state->scale, i);
+    const VECTOR multiplier = beside * scale * LOAD(state->inverse, i);
+    const VECTOR excess = (diagonal - multiplier * beside) * scale;
+    /* Pivots are at least 1, but for rounding. */
+    const VECTOR pivot = 1 + (VECTOR)((MASK)excess & (MASK)(excess > 0)), inverse = 1 / pivot;
+    const VECTOR slope = 1 + multiplier * multiplier * LOAD(state->slope, i);
+    const VECTOR value = rhs - multiplier * LOAD(state->value, i);
+    STORE(state->inverse, i) = inverse, STORE(state->slope, i) = slope;
+    STORE(state->value, i) = value, STORE(state->product, i) *= pivot;
+    STORE(state->trace, i) += slope * inverse;
+    STORE(state->explained, i) += value * inverse * value;
+  }
+}
+
+#undef MASK
 #undef VECTOR
 #undef LOAD
 #undef STORE

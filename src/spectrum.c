@@ -6,13 +6,14 @@ static void swap(double *a, double *b) {
   *b = kept;
 }
 
-status spectrum_decompose(const runtime *host, double *gram, int size, double *values) {
-  const status result = linalg_eigen(host, gram, size, 1, values);
+status spectrum_decompose(const runtime *host, double *gram, int size, double *values,
+                          double *vectors) {
+  const status result = linalg_eigen(host, gram, size, values, vectors);
   for (size_t j = 0; j < (size_t)size / 2; j++) {
     const size_t opposite = size - 1 - j;
     swap(values + j, values + opposite);
     for (size_t i = 0; i < (size_t)size; i++) {
-      swap(gram + i + j * size, gram + i + opposite * size);
+      swap(vectors + i + j * size, vectors + i + opposite * size);
     }
   }
   return result;
@@ -26,5 +27,5 @@ void spectrum_project(const runtime *host, const double *functions, const double
       weighted[i + j * points] = mass[i] * phi[i + j * points];
     }
   }
-  linalg_cross(host, functions, weighted, points, count, curves, out);
+  linalg_cross(host, as_matrix(functions, points, count), as_matrix(weighted, points, curves), out);
 }

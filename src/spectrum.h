@@ -4,8 +4,9 @@
 
 #include "linalg.h"
 
-/* Descending eigenvalues; gram (size x size) is overwritten with their vectors. */
-status spectrum_decompose(const runtime *host, double *gram, int size, double *values);
+/* Descending eigenvalues and their vectors; gram (size x size) is overwritten. */
+status spectrum_decompose(const runtime *host, double *gram, int size, double *values,
+                          double *vectors);
 /* out (count x curves) = the inner products, under mass, of the functions with each phi. */
 void spectrum_project(const runtime *host, const double *functions, const double *mass,
                       const double *phi, int points, int count, int curves, double *out);

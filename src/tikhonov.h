@@ -5,28 +5,22 @@
 
 #include "linalg.h"
 
-typedef struct {
-  int size;
-  double *reflectors;              /* size x size */
-  double *diagonal, *beside, *tau; /* size each */
-} tikhonov_path;
-
 /* Values along the path, one for each ridge. */
 typedef struct {
   double *explained; /* b'c */
-  double *norm;      /* |c|^2 */
   double *edf;       /* the trace of G (G + ridge I)^-1 */
   double *log_det;   /* log det(I + G / ridge) */
+  double *norm;      /* |c|^2, or NULL if it is not wanted */
 } path_values;
 
-/* Factorises G = diag(prior) gram diag(prior), on the leading `size` columns of gram. */
-status tikhonov_factorise(const runtime *host, const double *gram, int ld, const double *prior,
-                          tikhonov_path *path);
+/* Factorises G = diag(prior) gram diag(prior), on as many leading columns as the path has. */
+status tikhonov_factorise(const runtime *host, matrix gram, const double *prior,
+                          const tridiagonal *path);
 /* In both, b is overwritten, and each ridge must be above the rounding error of G. */
-void tikhonov_values(const runtime *host, const tikhonov_path *path, double *b,
-                     const double *ridges, int count, const path_values *out);
+void tikhonov_values(const runtime *host, const tridiagonal *path, double *b, const double *ridges,
+                     int count, const path_values *out);
 /* coef is size x count. */
-void tikhonov_solve(const runtime *host, const tikhonov_path *path, double *b, const double *ridges,
+void tikhonov_solve(const runtime *host, const tridiagonal *path, double *b, const double *ridges,
                     int count, double *coef);
 
 #endif

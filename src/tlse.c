@@ -11,9 +11,9 @@ int tlse_passes(const runtime *host, const double *normal, int ld, const double 
     leading[j + j * n] -= exponential ? 0 : values[n - 1] / 4;
   }
   if (!exponential) {
-    return linalg_cholesky(leading, n) == STATUS_OK;
+    return linalg_cholesky(host, leading, n) == STATUS_OK;
   }
-  int passes = linalg_eigen(host, leading, n, 0, ascending) == STATUS_OK;
+  int passes = linalg_eigen(host, leading, n, ascending, NULL) == STATUS_OK;
   for (int k = 0; k < n; k++) {
     passes &= ascending[n - 1 - k] > values[k] / 4;
   }
@@ -25,7 +25,10 @@ int tlse_nest(const runtime *host, double *normal, int size, double *b) {
   for (int j = 0; j < size; j++) {
     double *column = normal + (size_t)j * size;
     largest = fmax(largest, column[j]);
-    linalg_triangular_solve(normal, j, size, 1, column);
+    linalg_forward_solve(normal, j, size, column);
+    if (j % 32 == 31) {
+      host->poll();
+    }
     const double pivot = column[j] - host->simd.dot(column, column, j);
     if (!(pivot > 1e-14 * largest && pivot > 1e-11 * column[j])) {
       return j;

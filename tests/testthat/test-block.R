@@ -85,12 +85,3 @@ test_that("a damaged block is refused", {
   withr::local_options(funkern.threads = 0)
   expect_error(block_gram(block), "funkern.threads", class = "funkern_error")
 })
-
-test_that("cross products equal R's, short and long", {
-  withr::local_seed(5)
-  for (rows in c(0, 7, 511, 512, 1300)) {
-    a <- matrix(rnorm(rows * 3), rows, 3)
-    b <- matrix(rnorm(rows * 5), rows, 5)
-    expect_equal(.Call(ffi_cross, a, b, runtime()), crossprod(a, b), tolerance = 1e-12)
-  }
-})

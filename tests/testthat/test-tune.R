@@ -57,14 +57,16 @@ test_that("a histogram gives the exact Huber sums at its edges", {
   withr::local_seed(3)
   r <- c(0, 0, rt(500, 1))
   w <- rexp(502)
-  profile <- residual_profile(.Call(ffi_histogram, r, w, 0.7), 0.7)
-  for (edge in c(140, 161, 190)) {
-    psi <- pmax(-profile$gamma[edge], pmin(r, profile$gamma[edge]))
-    expect_equal(profile$slope[edge], sum(w[psi == r]))
-    expect_equal(profile$psi[edge], sum(w * psi))
-    expect_equal(profile$squares[edge], sum(w * psi^2))
-    expect_equal(profile$sizes[edge], sum(w * abs(psi)), tolerance = 1e-3)
+  request <- list(unit = 0.7, by_curve = FALSE, edf = 0, size = sum(w), clipped = 5, least = 0)
+  for (gamma in c(0.7 / 4, 0.7, 0.7 * 13)) {
+    noise <- .Call(ffi_describe_noise, .Call(ffi_histogram, r, w, 0.7), c(request, gamma = gamma))
+    psi <- pmax(-gamma, pmin(r, gamma))
+    expect_equal(noise$clipped, sum(w[psi != r]))
+    expect_equal(noise$wider$psi[1], sum(w * psi))
+    expect_equal(noise$squares, sum(w * psi^2))
+    expect_equal(noise$wider$sizes[1], sum(w * abs(psi)), tolerance = 1e-3)
   }
+  expect_equal(noise$curvature, weighted.mean(psi == r, w))
 })
 
 test_that("no criterion is misled by wild responses", {
@@ -196,7 +198,7 @@ test_that("leave-one-out errors at stronger penalties equal those of refitting",
   view <- new_view(flr(p$curves, p$y)$design)
   job <- new_job(view, fit_controls(lambda = 1e-4, gamma = 1e3), NULL)
   estimate <- converge_huber(job, settle_penalised(job), 1e3)
-  estimate$system <- penalised_system(job, estimate$parts)
+  estimate$system <- penalised_system(job, estimate$parts, job$moments$b)
   fits <- stronger_fits(estimate, estimate$system$ridge)
   design <- cbind(1, p$x %*% diag(p$w))
   refitted <- vapply(lambda_multiples * 1e-4 * 25 / 24, function(lambda) {

@@ -1,0 +1,94 @@
+/* Algebra on Gram matrices. A routine returns NULL if the matrix that it factorises is singular. */
+#include "ffi_moments.h"
+#include "ffi_engine.h"
+
+moments ffi_moments(SEXP x, SEXP columns) {
+  SEXP gram = ffi_field(x, "gram");
+  const int is_rows = Rf_isNull(gram);
+  int rows = 0, cols = 0;
+  const double *values = ffi_matrix(is_rows ? ffi_field(x, "rows") : gram, &rows, &cols, "gram");
+  const moments all = {as_matrix(values, rows, cols), is_rows};
+  if (!is_rows && rows != cols) {
+    ffi_refuse("gram");
+  }
+  if (Rf_isNull(columns)) {
+    return all;
+  }
+  const int *places = ffi_integers(columns, ANY_LENGTH, "columns"), count = Rf_length(columns);
+  for (int i = 0; i < count; i++) {
+    if (places[i] < 1 || places[i] > rows || places[i] - i != places[0]) {
+      ffi_refuse("columns");
+    }
+  }
+  return moments_part(all, count > 0 ? places[0] - 1 : 0, count);
+}
+
+basis ffi_basis(SEXP x) {
+  const int is_diagonal = !Rf_isMatrix(x);
+  int rows = Rf_length(x), cols = rows;
+  const double *values =
+      is_diagonal ? ffi_doubles(x, rows, "basis") : ffi_matrix(x, &rows, &cols, "basis");
+  return (basis){as_matrix(values, rows, cols), is_diagonal};
+}
+
+matrix ffi_columns(SEXP x, int rows, const char *what) {
+  const basis b = ffi_basis(x);
+  if (b.is_diagonal || b.columns.rows != rows) {
+    ffi_refuse(what);
+  }
+  return b.columns;
+}
+
+SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  const moments a = ffi_moments(held, columns);
+  const basis b = ffi_basis(x);
+  if (b.columns.rows != a.held.rows) {
+    ffi_refuse("basis");
+  }
+  SEXP out = PROTECT(ffi_new_matrix(b.columns.cols, b.columns.cols));
+  moments_within(&host, a, b, REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_profile_out(SEXP held, SEXP x, SEXP ridge, SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  const moments a = ffi_moments(held, R_NilValue);
+  const matrix b = ffi_columns(x, a.held.rows, "basis");
+  const char *names[] = {"whitened", "link", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *whitened = ffi_matrix_in(out, 0, b.rows, b.cols);
+  double *link = ffi_matrix_in(out, 1, b.rows, b.cols);
+  const status result =
+      moments_profile_out(&host, a, b, ffi_doubles(ridge, b.cols, "ridge"), whitened, link);
+  UNPROTECT(1);
+  return result == STATUS_OK ? out : R_NilValue;
+}
+
+SEXP ffi_ridge_system(SEXP held, SEXP x, SEXP ridge, SEXP rhs, SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  const moments a = ffi_moments(held, R_NilValue);
+  const matrix b = ffi_columns(x, a.held.rows, "basis");
+  const char *names[] = {"gram", "factor", "inverse", "leverage", "rhs", "coef", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *parts[6];
+  for (int k = 0; k < 6; k++) {
+    parts[k] = k < 3 ? ffi_matrix_in(out, k, b.cols, b.cols) : ffi_vector_in(out, k, b.cols);
+  }
+  const ridge_system system = {parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]};
+  const status result = moments_solve(&host, a, b, ffi_doubles(ridge, b.cols, "ridge"),
+                                      ffi_doubles(rhs, b.rows, "b"), &system);
+  UNPROTECT(1);
+  return result == STATUS_OK ? out : R_NilValue;
+}
+
+SEXP ffi_orthonormalise(SEXP held, SEXP x, SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  const moments a = ffi_moments(held, R_NilValue);
+  const int count = ffi_columns(x, a.held.rows, "directions").cols;
+  SEXP out = PROTECT(Rf_duplicate(x));
+  moments_orthonormalise(&host, a, REAL(out), count);
+  UNPROTECT(1);
+  return out;
+}
