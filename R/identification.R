@@ -53,7 +53,7 @@ gram_rank <- function(moments, columns) {
   square <- if (is.null(moments$gram) && ncol(moments$rows) < length(columns)) {
     crossprod(moments$rows[columns, , drop = FALSE] * scale)
   } else {
-    gram_within(moments, scale, columns)
+    gram_within(moments, replace(numeric(max(columns)), columns, scale), seq_len(max(columns)))
   }
   tolerance <- 1e-12 * max(diagonal(square))
   # chol() warns whenever the rank falls short.

@@ -1,6 +1,7 @@
 /* The weighted Gram matrix. Runs of rows with shift structure go to design_lagged_gram(), and the
  * other rows through cache-sized panels. */
 #include "design.h"
+#include "linalg.h"
 
 #include <math.h>
 #include <string.h>
@@ -165,9 +166,5 @@ void design_gram(const block *b, const double *weight, double *gram) {
     design_lagged_gram(b, plan.runs, plan.run_count, weight, gram);
     replace_dense_columns(&plan, gram);
   }
-  for (size_t j = 0; j < (size_t)b->width; j++) {
-    for (size_t i = 0; i < j; i++) {
-      gram[j + i * b->width] = gram[i + j * b->width];
-    }
-  }
+  linalg_mirror(gram, b->width, b->width);
 }

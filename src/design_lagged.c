@@ -4,6 +4,7 @@
  * changes only the ends of the sum: C[i+1, k+1] = C[i, k] + a[end + i] b[end + k] - a[i] b[k]. So
  * the first row and column, and the products of each run's two ends, give all of C. */
 #include "design.h"
+#include "linalg.h"
 
 #include <math.h>
 #include <string.h>
@@ -22,7 +23,7 @@ typedef struct {
   size_t ld, series_length;
   /* One of each per thread. */
   double *series; /* a run's inputs for each term, and a spare */
-  double *ends;   /* a panel of first rows, then a panel of rows one past the last */
+  double *ends;   /* a panel of first rows, then one of rows past the last; both one lag late */
   double *sums;   /* ld x ld products of the ends, then for each term its first lag's products */
 } lagged_plan;
 
@@ -67,8 +68,8 @@ static void add_run(const lagged_plan *plan, stretch run, double *series, double
   for (int a = 0; a < plan->term_count; a++) {
     const term t = plan->terms[a];
     run_series(plan, t, run, series + plan->term_count * length, series + a * length);
-    memcpy(first_row + t.first, series + a * length, (t.span - 1) * sizeof(double));
-    memcpy(end_row + t.first, series + a * length + run.count, (t.span - 1) * sizeof(double));
+    memcpy(first_row + t.first + 1, series + a * length, (t.span - 1) * sizeof(double));
+    memcpy(end_row + t.first + 1, series + a * length + run.count, (t.span - 1) * sizeof(double));
   }
   for (int a = 0; a < plan->term_count; a++) {
     for (int c = 0; c < plan->term_count && !is_absent(plan->terms[a], run); c++) {
@@ -96,49 +97,53 @@ static void add_runs(void *context, int task, int thread) {
   plan->b->host.simd.rank_update(sums, ends + panel, count, plan->lag_count, ld, 1);
 }
 
-/* products (span of a x span of c), by the recurrence. */
-static void walk_diagonals(const lagged_plan *plan, int a, int c, double *products) {
+/* Turns the ends' products for a pair of terms into the products of their lags, in place. */
+static void walk_diagonals(const lagged_plan *plan, int a, int c) {
   const term left = plan->terms[a], right = plan->terms[c];
-  const size_t ld = plan->ld, rows = left.span;
-  const double *leading = plan->sums + ld * ld;
-  memcpy(products, leading + c * ld + left.first, rows * sizeof(double));
-  for (size_t k = 1; k < (size_t)right.span; k++) {
-    const size_t column = right.first + k - 1;
-    products[k * rows] = leading[a * ld + right.first + k];
-    for (size_t i = 1; i < rows; i++) {
-      const size_t row = left.first + i - 1;
-      const double ends = plan->sums[row < column ? row + column * ld : column + row * ld];
-      products[i + k * rows] = products[i - 1 + (k - 1) * rows] + ends;
-    }
+  const size_t ld = plan->ld;
+  const double *leading = plan->sums + ld * ld, one = 1;
+  double *products = plan->sums + left.first + right.first * ld;
+  memcpy(products, leading + c * ld + left.first, left.span * sizeof(double));
+  for (int k = 1; k < right.span; k++) {
+    double *column = products + k * ld;
+    column[0] = leading[a * ld + right.first + k];
+    plan->b->host.simd.combine(column + 1, a == c ? k : left.span - 1, &one, 1, column - ld, 0);
+  }
+  if (a == c) {
+    linalg_mirror(products, left.span, ld);
   }
 }
 
-/* Turns values for a term's lags, contiguous, into values for its columns, `stride` apart. */
-static void fold_lags(const column_set *set, const double *lags, double *out, size_t stride) {
+/* Adds values for a term's lags, times `factor`, to those for its first `count` columns. */
+static void fold_lags(const column_set *set, const double *lags, double factor, int count,
+                      double *out) {
   double sum = 0;
-  for (int k = 0; k < set->width; k++) {
+  for (int k = 0; k < count; k++) {
     if (set->kind == LAG) {
       sum = lags[set->behind - set->lags[k]];
     } else if (k > 0) {
       sum += lags[set->behind + k - 1] - lags[set->behind - k];
     }
-    out[k * stride] = sum * set->scale[k];
+    out[k] += sum * set->scale[k] * factor;
   }
 }
 
-static void add_pair(const lagged_plan *plan, int a, int c, double *products, double *folded,
-                     double *gram) {
+/* Folds the right term's lags as fold_lags() does, but a whole column of products at a time. */
+static void add_pair(const lagged_plan *plan, int a, int c, double *gram) {
   const term left = plan->terms[a], right = plan->terms[c];
-  const size_t width = plan->b->width;
-  walk_diagonals(plan, a, c, products);
-  for (size_t k = 0; k < (size_t)right.span; k++) {
-    fold_lags(left.set, products + k * left.span, folded + k, right.span);
-  }
-  for (size_t i = 0; i < (size_t)left.set->width; i++) {
-    fold_lags(right.set, folded + i * right.span, products, 1);
-    for (size_t k = 0; k < (size_t)right.set->width; k++) {
-      gram[left.set->first + i + (right.set->first + k) * width] += products[k];
+  const column_set *set = right.set;
+  const size_t ld = plan->ld;
+  const double *products = plan->sums + left.first + right.first * ld, signs[] = {-1, 1};
+  double *sum = plan->b->host.allocate(left.span);
+  walk_diagonals(plan, a, c);
+  for (int k = 0; k < set->width; k++) {
+    const double *column = set->kind == LAG ? products + (set->behind - set->lags[k]) * ld : sum;
+    if (set->kind != LAG && k > 0) {
+      plan->b->host.simd.combine(sum, left.span, signs, 2, products + (set->behind - k) * ld,
+                                 (2 * k - 1) * ld);
     }
+    fold_lags(left.set, column, set->scale[k], a == c ? k + 1 : left.set->width,
+              gram + left.set->first + (size_t)(set->first + k) * plan->b->width);
   }
 }
 
@@ -176,10 +181,9 @@ void design_lagged_gram(const block *b, const stretch *runs, int count, const do
   plan.sums = runtime_aligned(&b->host, threads * sums_length(&plan));
   runtime_run(&b->host, threads, (count - 1) / plan.runs_per_task + 1, work, add_runs, &plan);
   runtime_gather(plan.sums, sums_length(&plan), threads);
-  double *products = b->host.allocate(widest * widest), *folded = b->host.allocate(widest * widest);
   for (int c = 0; c < plan.term_count; c++) {
     for (int a = 0; a <= c; a++) {
-      add_pair(&plan, a, c, products, folded, gram);
+      add_pair(&plan, a, c, gram);
     }
   }
 }
