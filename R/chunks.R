@@ -215,6 +215,7 @@ check_marks <- function(marks, log) {
 #' @noRd
 show_progress <- function(log, chunk = 1L, chunks = 1L) {
   log$passes <- log$passes + (chunk == 1L)
+  log$started <- log$started %||% proc.time()[[3L]]
   if (interactive() && proc.time()[[3L]] - log$started > 2) {
     place <- if (chunks > 1L) paste0(", chunk ", chunk, " of ", chunks)
     message(formatC(paste0("Pass ", log$passes, place), width = -40L), "\r", appendLF = FALSE)

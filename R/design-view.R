@@ -8,20 +8,22 @@
 #' @param by_curve Flag: does the loss apply to whole curves?
 #' @noRd
 new_view <- function(design, center = design$model$intercept, by_curve = FALSE) {
-  first <- design$block %||% first_block(design)
-  first <- store_small_custom(first)
+  first <- store_small_custom(design$block %||% first_block(design))
   used <- spread_sample(if (is.null(first$weight)) seq_len(first$size) else which(first$weight > 0))
-  shift <- if (center && length(used)) median(first$y[used]) else 0
-  sizes <- abs(first$y[used] - shift)
+  center <- center && length(used) > 0L
+  rough <- .Call(ffi_rough_scale, first$y[used], center)
+  log <- new.env(FALSE, emptyenv())
+  log$passes <- 0L
+  log$marks <- design$marks
   list(
     design = design, source = if (!is.null(design$block)) first,
-    fold_count = max(first$fold, nlevels(first$fold)),
-    unit = if (any(sizes > 0)) 1.4826 * median(sizes[sizes > 0]) else max(abs(shift), 1) * 1e-8,
+    fold_count = max(first$fold, length(attr(first$fold, "levels"))),
+    unit = if (rough[2L] > 0) 1.4826 * rough[2L] else max(abs(rough[1L]), 1) * 1e-8,
     settings = list(
-      centers = if (center && length(used)) column_centers(first, used), shift = shift,
-      weight_scale = 1, filter = NULL, by_curve = by_curve
+      centers = if (center) column_centers(first, used), shift = rough[1L], weight_scale = 1,
+      filter = NULL, by_curve = by_curve
     ),
-    log = list2env(list(passes = 0L, started = proc.time()[[3L]], marks = design$marks))
+    log = log
   )
 }
 
@@ -41,12 +43,7 @@ set_view <- function(view, ...) {
 #' @param fit A `funkern_fit`.
 #' @noRd
 fit_view <- function(fit) {
-  if (is.null(fit$design$block) && is.null(fit$design$chunks)) {
-    stop_input(
-      "object", "was fitted from normal equations, which hold no rows.",
-      "Fit it from `u` and `f` to get this result."
-    )
-  }
+  check_rows(fit)
   view <- new_view(fit$design, FALSE, fit$controls$outliers == "curves")
   set_view(view, weight_scale = fit$state$weight_scale, filter = fit$state$filter)
 }
@@ -79,7 +76,7 @@ add_sums <- function(a, b) {
 #' @param most Integer.
 #' @noRd
 spread_sample <- function(x, most = 2001L) {
-  if (length(x) <= most) x else x[round(seq.int(1, length(x), length.out = most))]
+  if (length(x) <= most) x else x[seq.int(1.5, length(x) + 0.5, length.out = most)]
 }
 
 #' Rough means of the columns that can be centred without losing their structure
@@ -90,15 +87,18 @@ spread_sample <- function(x, most = 2001L) {
 #' @noRd
 column_centers <- function(block, used) {
   used <- spread_sample(used, 32L)
-  centers <- lapply(block$columns, function(set) {
-    if (is.null(set$by)) {
+  centers <- vector("list", length(block$columns))
+  for (k in seq_along(centers)) {
+    set <- block$columns[[k]]
+    width <- length(set$scale)
+    centers[k] <- list(if (is.null(set$by)) {
       switch(names(column_kinds)[set$kind + 1L],
-        dense = .colMeans(set$values[used, , drop = FALSE], length(used), length(set$scale)),
+        dense = .colMeans(set$values[used, , drop = FALSE], length(used), width),
         custom = colMeans(custom_rows(set, used)),
-        lag = rep(mean(spread_sample(set$values)), length(set$scale))
+        lag = rep.int(sum(spread_sample(set$values, 255L)) / min(length(set$values), 255), width)
       )
-    }
-  })
+    })
+  }
   centers[[1L]][1L] <- 0
   centers
 }
@@ -109,9 +109,12 @@ column_centers <- function(block, used) {
 #' @noRd
 view_centers <- function(view) {
   model <- view$design$model
-  weights <- c(list(rep(1, length(model$scalar_names))), lapply(model$kernels, `[[`, "weights"))
-  centers <- view$settings$centers %||% list(NULL)
-  unlist(Map(function(w, center) w * (center %||% 0), weights, centers), use.names = FALSE)
+  centers <- view$settings$centers
+  taken <- centers[[1L]] %||% numeric(length(model$scalar_names))
+  for (k in seq_along(model$kernels)) {
+    taken <- c(taken, model$kernels[[k]]$weights * (centers[[k + 1L]] %||% 0))
+  }
+  taken
 }
 
 #' Keep a custom operator's rows when they are few, since each pass would call R for them again
@@ -152,7 +155,7 @@ ready_block <- function(block, settings) {
     }
   }
   c(block, list(
-    by_curve = settings$by_curve, runtime = runtime(), latest = new.env(parent = emptyenv())
+    by_curve = settings$by_curve, runtime = runtime(), latest = new.env(FALSE, emptyenv())
   ))
 }
 

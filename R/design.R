@@ -27,7 +27,9 @@ chunked_design <- function(model, chunks, prepare, blueprint) {
 #' @param model List, as for `new_design()`.
 #' @noRd
 kernel_sizes <- function(model) {
-  vapply(model$kernels, function(kernel) length(kernel$grid), 1L, USE.NAMES = FALSE)
+  sizes <- integer()
+  for (kernel in model$kernels) sizes <- c(sizes, length(kernel$grid))
+  sizes
 }
 
 #' The places of each kernel's values among the coefficients
@@ -36,9 +38,13 @@ kernel_sizes <- function(model) {
 #' @return List of integer vectors.
 #' @noRd
 kernel_columns <- function(model) {
-  sizes <- kernel_sizes(model)
-  ends <- length(model$scalar_names) + cumsum(sizes)
-  lapply(seq_along(sizes), function(k) (ends[k] - sizes[k] + 1L):ends[k])
+  columns <- list()
+  last <- length(model$scalar_names)
+  for (size in kernel_sizes(model)) {
+    columns <- c(columns, list(last + seq_len(size)))
+    last <- last + size
+  }
+  columns
 }
 
 #' The kernels' names
@@ -46,7 +52,9 @@ kernel_columns <- function(model) {
 #' @param model List, as for `new_design()`.
 #' @noRd
 kernel_names <- function(model) {
-  vapply(model$kernels, function(kernel) kernel$name, "", USE.NAMES = FALSE)
+  names <- character()
+  for (kernel in model$kernels) names <- c(names, kernel$name)
+  names
 }
 
 #' Refuse a problem that is past the size limits
@@ -57,10 +65,10 @@ kernel_names <- function(model) {
 #' @noRd
 check_design_size <- function(rows, kernel_sizes, scalars = 0) {
   width <- sum(kernel_sizes) + scalars
-  count <- function(x) format(x, big.mark = ",", scientific = FALSE)
   if (rows > size_limits$rows) {
     stop_input(
-      "data", paste0("has ", count(rows), " rows; the limit is ", count(size_limits$rows), "."),
+      "data",
+      sprintf("has %s rows; the limit is %s.", format_count(rows), format_count(size_limits$rows)),
       "Give it in pieces, with chunks().",
       class = "size"
     )
@@ -70,8 +78,8 @@ check_design_size <- function(rows, kernel_sizes, scalars = 0) {
     stop_input(
       "grid",
       paste0(
-        "is too fine: the model has ", count(width), " coefficients, and the limit for this many ",
-        "rows is ", count(limit), " grid points and 1,000 scalar columns."
+        "is too fine: the model has ", format_count(width), " coefficients, and the limit for ",
+        "this many rows is ", format_count(limit), " grid points and 1,000 scalar columns."
       ),
       "Coarsen the curves with curve_resample(), or shorten the kernel's support.",
       class = "size"

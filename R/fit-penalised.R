@@ -103,6 +103,7 @@ retune <- function(job, estimate, criterion) {
   system <- estimate$system <- penalised_system(job, estimate$parts, target$b)
   coef <- estimate$coef <- system$coef
   if (is.finite(target$gamma)) {
+    estimate$score <- NULL
     return(solve_huber(job, estimate, sqrt(0.001 * target$size), 8L))
   }
   estimate$theta <- drop(system$basis %*% coef)
@@ -163,8 +164,9 @@ converge_huber <- function(job, estimate, gamma, steps = 500L) {
     noise <- describe_noise(job, estimate, wanted)
     if (abs(noise$gamma / held - 1) < 1e-8) break
     estimate$noise$gamma <- noise$gamma
+    estimate$score <- NULL
   }
-  estimate <- with_noise(estimate, replace(noise, "gamma", held))
+  estimate <- with_noise(estimate, `[[<-`(noise, "gamma", held))
   if (!estimate$converged) {
     warn(
       "The Huber iterations did not converge. Use a larger `gamma` or `lambda`.",

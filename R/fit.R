@@ -86,12 +86,12 @@ moments_job <- function(model, moments, controls, centers, shift, view = NULL) {
   job <- list(
     model = model, moments = moments, controls = controls, view = view, centers = centers,
     shift = shift, columns = kernel_columns(model), scalars = scalars, width = length(centers),
-    scalar_basis = embed_basis(diag(length(scalars)), scalars, length(centers)),
+    scalar_basis = unit_columns(scalars, length(centers)),
     # The sum over rows is this many times the objective's mean over curves.
     sum_scale = moments$curves / model$spacing,
     # Rows are worth less than their number when a test function has smoothed their noise.
     most_size = moments$count * (controls$row_share %||% sum((taps %||% 1)^2)),
-    cache = controls$shared %||% new.env(parent = emptyenv())
+    cache = controls$shared %||% new.env(FALSE, emptyenv())
   )
   check_enough_rows(job, length(scalars))
   check_variation(job, squares)
@@ -126,7 +126,8 @@ check_enough_rows <- function(job, free) {
 #' @param squares Double vector: the Gram matrix's diagonal.
 #' @noRd
 check_variation <- function(job, squares) {
-  left <- squares - rowSums(profile_out(job$moments, job$scalar_basis)$link^2)
+  link <- profile_out(job$moments, job$scalar_basis)$link
+  left <- squares - .rowSums(link^2, job$width, length(job$scalars))
   varies <- left > 1e-10 * squares + 1e-29 * job$moments$count * job$centers^2 + 1e-280
   for (k in seq_along(job$columns)) {
     # A level of `by` with a single row is no reason to refuse the others: it keeps its prior.
@@ -156,7 +157,7 @@ new_fit <- function(job, estimate, ar, design, class, call, ...) {
   state <- estimate$state
   if (job$model$intercept) {
     theta[1L] <- theta[1L] + job$shift - sum(job$centers * theta)
-    for (name in intersect(c("basis", "truncated"), names(state))) {
+    for (name in c("basis", if (!is.null(state$truncated)) "truncated")) {
       state[[name]][1L, ] <- state[[name]][1L, ] - crossprod(job$centers, state[[name]])
     }
   }
@@ -169,12 +170,10 @@ new_fit <- function(job, estimate, ar, design, class, call, ...) {
   controls <- job$controls
   controls$repeated <- !is.null(controls$reused)
   controls[c("shared", "reused")] <- NULL
-  structure(
-    list(
-      format_version = fit_format_version, call = call, design = design, controls = controls,
-      theta = theta, aliased = !seq_along(job$model$scalar_names) %in% job$scalars,
-      tuning = new_tuning(job, estimate$tuning, ar), state = state, ...
-    ),
-    class = c(class, "funkern_fit")
+  fit <- list(
+    format_version = fit_format_version, call = call, design = design, controls = controls,
+    theta = theta, aliased = !seq_along(job$model$scalar_names) %in% job$scalars,
+    tuning = new_tuning(job, estimate$tuning, ar), state = state, ...
   )
+  `class<-`(fit, c(class, "funkern_fit"))
 }

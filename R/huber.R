@@ -76,7 +76,8 @@ huber_curvature <- function(problem, at) {
 #' Minimise the Huber objective
 #'
 #' @param job List made by `new_job()`.
-#' @param estimate List: the `system` from `penalised_system()`, the starting `coef`, and `noise`.
+#' @param estimate List: the `system` from `penalised_system()`, `noise`, and the starting `coef`,
+#'   with its `theta` and `score` if those are known.
 #' @param accuracy Number: the distance left to the minimiser, in standard errors.
 #' @param steps Integer: the most steps to take.
 #' @return The estimate with new `coef`, `theta`, `score` and `converged`.
@@ -89,9 +90,15 @@ solve_huber <- function(job, estimate, accuracy, steps) {
     view = job$view, basis = system$basis, gamma = noise$gamma, wide = is.null(job$moments$gram),
     ridge = noise$curvature * system$ridge, factor = sqrt(noise$curvature) * system$factor,
     coef = estimate$coef, tolerance = accuracy^2 * unit, rounding = 1e-9 * unit, steps = steps,
-    latest = new.env(parent = emptyenv())
+    latest = new.env(FALSE, emptyenv())
   )
-  problem$score <- huber_score(problem, problem$coef)
+  problem$latest$theta <- estimate$theta
+  problem$latest$score <- estimate$score
+  problem$score <- if (is.null(estimate$score)) {
+    huber_score(problem, problem$coef)
+  } else {
+    crossprod(system$basis, estimate$score)
+  }
   solution <- .Call(ffi_huber_solve, problem, serial_runtime())
   estimate[c("coef", "converged")] <- solution[c("coef", "converged")]
   estimate[c("theta", "score")] <- list(problem$latest$theta, problem$latest$score)

@@ -13,12 +13,17 @@
 find_rows <- function(record, stencils, variables = list()) {
   output <- record$output
   axis <- record$axis
-  inputs <- Map(lay_out_input, record$inputs, stencils, list(axis))
-  roles <- setdiff(names(variables), c("subset", "time"))
-  aligned <- Map(align_variable, variables[roles], role_labels(variables)[roles], list(record))
+  inputs <- record$inputs
+  closed <- !is.null(output$values)
+  for (k in seq_along(inputs)) {
+    inputs[[k]] <- lay_out_input(inputs[[k]], stencils[[k]], axis)
+    closed <- closed && inputs[[k]]$cycle > 0L && inputs[[k]]$cycle < axis$size
+  }
+  aligned <- list()
+  for (role in names(variables)[!names(variables) %in% c("subset", "time")]) {
+    aligned[[role]] <- align_variable(variables[[role]], role_label(role), record)
+  }
   keep <- wanted_cells(aligned, variables[["subset"]], record)
-  cycles <- vapply(inputs, `[[`, 0, "cycle")
-  closed <- !is.null(output$values) && all(cycles > 0L & cycles < axis$size)
   if (closed) {
     keep <- (keep %||% TRUE) & rep(output$slot != axis$size, each = output$curves)
   }
@@ -39,14 +44,11 @@ find_rows <- function(record, stencils, variables = list()) {
   )
 }
 
-#' The name of each variable in messages
+#' The name of a variable in messages
 #'
-#' @inheritParams find_rows
+#' @param role String.
 #' @noRd
-role_labels <- function(variables) {
-  roles <- names(variables)
-  setNames(sub("^by .*", "by", sub("^covariates [0-9]+ ", "", roles)), roles)
-}
+role_label <- function(role) sub("^covariates [0-9]+ ", "", sub("^by .*", "by", role))
 
 #' The covariates on the rows of a block, in the order of their formula
 #'
@@ -83,17 +85,16 @@ by_multipliers <- function(by, coding) {
 kernel_block <- function(rows, blueprint, y = NULL) {
   n <- length(rows$cell)
   take <- function(role) on_rows(rows$variables[[role]], rows)
-  kernels <- lapply(names(blueprint$stencils), function(name) {
-    multipliers <- by_multipliers(take(paste("by", name)), blueprint$by[[name]])
-    operator_columns(
+  columns <- list(columns_dense(scalar_matrix(blueprint$scalars, covariate_values(rows), n)))
+  for (name in names(blueprint$stencils)) {
+    multipliers <- by_multipliers(take(by_role(name)), blueprint$by[[name]])
+    columns <- c(columns, operator_columns(
       blueprint$stencils[[name]], rows$inputs[[name]], rows$runs, rows$axis, multipliers
-    )
-  })
-  scalars <- columns_dense(scalar_matrix(blueprint$scalars, covariate_values(rows), n))
+    ))
+  }
   offset <- row_offset(rows)
   new_block(
-    if (is.null(y) || is.null(offset)) y else y - offset,
-    c(list(scalars), unlist(kernels, recursive = FALSE)),
+    if (is.null(y) || is.null(offset)) y else y - offset, columns,
     segments = rows$runs$length, curve = rows$runs$curve,
     weight = check_weights(take("weights"), n), group = code_labels(take("groups"), n, "groups"),
     fold = fold_codes(take("folds"), n, blueprint$fold_coding)

@@ -1,3 +1,6 @@
+# The operators whose kernel is a function of distance.
+radial_kinds <- c("nonlocal", "aggregation")
+
 #' Fix a model on its training data
 #'
 #' @param u,f,operator,intercept,covariates,data As in `learn_kernel()`.
@@ -10,25 +13,42 @@ kernel_setup <- function(u, f, operator, intercept = NULL, covariates = NULL, da
                          formulas = list(), chunked = FALSE) {
   operators <- name_operators(operator, u)
   terms <- covariate_terms(covariates, data, intercept, operators)
-  read <- read_model_variables(c(model_formulas(terms, operators), formulas), data)
-  unset <- names(Filter(is.null, read$values[names(formulas)]))
-  variables <- read$values[setdiff(names(read$values), unset)]
-  folds <- if (length(variables[["folds"]]) == 1L) variables[["folds"]]
-  if (!is.null(folds)) variables$folds <- NULL
-  record <- read_record(u, f, operators, variables[["time"]])
-  stencils <- lapply(operators, training_stencil, record$axis)
-  rows <- find_rows(record, stencils, variables)
+  read <- given_variables(model_formulas(terms, operators), formulas, data)
+  record <- read_record(u, f, operators, read$values[["time"]])
+  stencils <- operators
+  for (k in seq_along(operators)) stencils[[k]] <- training_stencil(operators[[k]], record$axis)
+  rows <- find_rows(record, stencils, read$values)
   check_some_rows(rows$points)
+  by <- stencils
+  for (name in names(stencils)) by[name] <- list(by_coding(name, rows, drop = !chunked))
   blueprint <- list(
     stencils = stencils, axis = record$axis, series = record$output$series, chunked = chunked,
-    recipes = read$recipes[names(variables)],
+    recipes = read$recipes,
     fold_coding = if (chunked) fold_coding(rows$variables[["folds"]]$value),
     term_labels = c(attr(terms, "term.labels"), names(stencils)),
-    scalars = scalar_blueprint(terms, covariate_values(rows), drop = !chunked),
-    by = lapply(setNames(nm = names(stencils)), by_coding, rows, drop = !chunked)
+    scalars = scalar_blueprint(terms, covariate_values(rows), drop = !chunked), by = by
   )
-  list(record = record, rows = rows, blueprint = blueprint, folds = folds)
+  list(record = record, rows = rows, blueprint = blueprint, folds = read$folds)
 }
+
+#' Read the variables that have a value per output
+#'
+#' @param needed,optional Named lists of one-sided formulas. An optional one may turn out NULL.
+#' @inheritParams kernel_setup
+#' @return That of `read_model_variables()`, with `folds` set apart if it is a count.
+#' @noRd
+given_variables <- function(needed, optional, data) {
+  if (length(needed) + length(optional) == 0L) {
+    return(list(values = list(), recipes = list()))
+  }
+  read <- read_model_variables(c(needed, optional), data)
+  folds <- if (length(read$values[["folds"]]) == 1L) read$values[["folds"]]
+  unset <- c(names(Filter(is.null, read$values[names(optional)])), if (!is.null(folds)) "folds")
+  kept <- !names(read$values) %in% unset
+  list(values = read$values[kept], recipes = read$recipes[kept], folds = folds)
+}
+
+no_covariates <- terms(`environment<-`(~1, baseenv()))
 
 #' The terms of the covariates, with the intercept settled
 #'
@@ -42,11 +62,12 @@ covariate_terms <- function(covariates, data, intercept, operators) {
       "Write it as ~ x + z, with the variables in `data`."
     )
   }
-  terms <- read_terms(covariates %||% ~1, data, "covariates")
+  check_data(data, "data")
+  terms <- if (is.null(covariates)) no_covariates else read_terms(covariates, data, "covariates")
   if (!is.null(attr(terms, "offset"))) {
     stop_input("covariates", "holds an offset() term.", "Give it in the argument `offset`.")
   }
-  for (expr in as.list(attr(terms, "variables"))[-1L]) {
+  for (expr in as.vector(attr(terms, "variables"), "list")[-1L]) {
     check_foreign_term(expr, data, environment(terms), "covariates")
   }
   intercept <- intercept %||% (attr(terms, "intercept") == 1L && !conserves_mass(operators))
@@ -58,13 +79,17 @@ covariate_terms <- function(covariates, data, intercept, operators) {
 #'
 #' @inheritParams covariate_terms
 #' @noRd
-conserves_mass <- function(operators) all(vapply(operators, is_radial, NA))
+conserves_mass <- function(operators) all(operator_kinds(operators) %in% radial_kinds)
 
-#' Is an operator's kernel a function of distance?
+#' The kind of each operator
 #'
-#' @param operator A `funkern_operator`.
+#' @inheritParams covariate_terms
 #' @noRd
-is_radial <- function(operator) operator$kind == "nonlocal" || operator$kind == "aggregation"
+operator_kinds <- function(operators) {
+  kinds <- character()
+  for (operator in operators) kinds <- c(kinds, operator$kind)
+  kinds
+}
 
 #' One formula for each covariate and each `by`, named by role
 #'
@@ -72,11 +97,20 @@ is_radial <- function(operator) operator$kind == "nonlocal" || operator$kind == 
 #' @inheritParams covariate_terms
 #' @noRd
 model_formulas <- function(terms, operators) {
-  exprs <- as.list(attr(terms, "variables"))[-1L]
-  names(exprs) <- sprintf("covariates %d %s", seq_along(exprs), vapply(exprs, variable_label, ""))
-  by <- setNames(lapply(operators, `[[`, "by"), paste("by", names(operators)))
-  c(lapply(exprs, one_sided, environment(terms)), by[lengths(by) > 0L])
+  formulas <- list()
+  for (expr in as.vector(attr(terms, "variables"), "list")[-1L]) {
+    role <- sprintf("covariates %d %s", length(formulas) + 1L, variable_label(expr))
+    formulas[[role]] <- one_sided(expr, environment(terms))
+  }
+  for (name in names(operators)) formulas[[by_role(name)]] <- operators[[name]][["by"]]
+  formulas
 }
+
+#' The role of an operator's `by`
+#'
+#' @param name String: the operator.
+#' @noRd
+by_role <- function(name) sprintf("by %s", name)
 
 #' Discretise an operator for a fit, which must not hold the caller's environment
 #'
@@ -116,7 +150,7 @@ check_some_rows <- function(points) {
 #' @param drop Flag: drop the levels that do not occur?
 #' @noRd
 by_coding <- function(name, rows, drop) {
-  by <- on_rows(rows$variables[[paste("by", name)]], rows)
+  by <- on_rows(rows$variables[[by_role(name)]], rows)
   if (!is.null(by)) {
     coding <- scalar_coding(by, "by", drop)
     if (is_categorical(by)) coding["levels"] else replace(coding, "width", 1L)
@@ -131,13 +165,16 @@ by_coding <- function(name, rows, drop) {
 kernel_design <- function(setup, response = "f") {
   rows <- setup$rows
   blueprint <- setup$blueprint
-  by <- lapply(unname(blueprint$by), function(coding) if (!is.null(coding)) list(by = coding))
-  sizes <- lengths(lapply(blueprint$stencils, `[[`, "grid"))
+  sizes <- by <- NULL
+  for (name in names(blueprint$stencils)) {
+    sizes <- c(sizes, length(blueprint$stencils[[name]]$grid))
+    by <- c(by, list(if (!is.null(blueprint$by[[name]])) list(by = blueprint$by[[name]])))
+  }
   check_model_size(length(rows$cell), sizes, by, blueprint$scalars)
   y <- setup$record$output$values[rows$cell] %||% double(length(rows$cell))
   block <- kernel_block(rows, blueprint, y)
   model <- list(
-    scalar_names = as.character(colnames(block$columns[[1L]]$values)),
+    scalar_names = as.character(dimnames(block$columns[[1L]]$values)[[2L]]),
     intercept = blueprint$scalars$intercept, response = response, operator = TRUE,
     spacing = row_spacing(setup), kernels = kernel_descriptions(blueprint)
   )
@@ -149,7 +186,7 @@ kernel_design <- function(setup, response = "f") {
 #' @inheritParams kernel_design
 #' @noRd
 row_spacing <- function(setup) {
-  if (all(vapply(setup$blueprint$stencils, `[[`, "", "kind") == "lag")) 1 else setup$rows$axis$step
+  if (all(operator_kinds(setup$blueprint$stencils) == "lag")) 1 else setup$rows$axis$step
 }
 
 #' Describe each kernel for the engine
@@ -157,18 +194,20 @@ row_spacing <- function(setup) {
 #' @param blueprint List from `kernel_setup()`.
 #' @noRd
 kernel_descriptions <- function(blueprint) {
-  kernels <- lapply(names(blueprint$stencils), function(name) {
-    stencil <- blueprint$stencils[[name]]
-    levels <- blueprint$by[[name]]$levels
-    term <- length(blueprint$scalars$keep) + match(name, names(blueprint$stencils))
-    lapply(if (is.null(levels)) name else paste0(name, ":", levels), function(name) {
-      list(
-        name = name, term = term, grid = stencil$grid, weights = stencil$weights,
-        grid_label = if (stencil$kind == "lag") "lag" else "s", radial = is_radial(stencil)
+  kernels <- list()
+  for (k in seq_along(blueprint$stencils)) {
+    stencil <- blueprint$stencils[[k]]
+    name <- names(blueprint$stencils)[k]
+    levels <- blueprint$by[[k]]$levels
+    for (label in if (is.null(levels)) name else paste0(name, ":", levels)) {
+      kernels[[length(kernels) + 1L]] <- list(
+        name = label, term = length(blueprint$scalars$keep) + k, grid = stencil$grid,
+        weights = stencil$weights, grid_label = if (stencil$kind == "lag") "lag" else "s",
+        radial = any(stencil$kind == radial_kinds)
       )
-    })
-  })
-  unlist(kernels, recursive = FALSE)
+    }
+  }
+  kernels
 }
 
 #' The design of an operator with no other terms

@@ -110,7 +110,8 @@ learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lam
   if (!is.null(errors$tuning)) ar <- ar %||% 0
   chosen <- c(controls(setup$folds, ar, errors$taps), errors$tuning)
   problem <- remove_truncation(design, chosen, setup, errors$track)
-  do.call(fit_design, c(problem, list("funkern_kernel", call), fields), quote = TRUE)
+  fit <- fit_design(problem$design, problem$controls, "funkern_kernel", call)
+  `[<-`(fit, names(fields), fields)
 }
 
 #' Check that the arguments given suit the kind of data
@@ -131,10 +132,10 @@ check_kernel_arguments <- function(given, u) {
     needed <- if (!"f" %in% given) "operator"
     idle <- c("data", if ("operator" %in% given) "f")
   }
-  for (arg in setdiff(needed, given)) {
+  for (arg in needed[!needed %in% given]) {
     stop_input(arg, "is missing.", "Call it as learn_kernel(u, f, op_lag(0:10)).")
   }
-  for (arg in intersect(idle, given)) {
+  for (arg in idle[idle %in% given]) {
     stop_input(
       arg, paste0("cannot be used when `u` is ", describe(u), "."),
       "Remove it. Chunks carry their own `f` and `data`, and normal equations hold no rows."
@@ -168,11 +169,14 @@ check_output <- function(f) {
 #' @param columns Character vector: the names in `data`.
 #' @noRd
 row_formulas <- function(call, caller, columns) {
-  roles <- intersect(c("offset", "weights", "subset", "groups", "folds", "time"), names(call))
-  lapply(setNames(nm = roles), function(role) {
+  roles <- c("offset", "weights", "subset", "groups", "folds", "time")
+  formulas <- list()
+  for (role in roles[roles %in% names(call)]) {
     written <- do.call(substitute, list(as.name(role), caller$frame))
-    one_sided(if (any(free_variables(written) %in% columns)) written else call[[role]], caller$env)
-  })
+    seen <- any(free_variables(written) %in% columns)
+    formulas[[role]] <- one_sided(if (seen) written else call[[role]], caller$env)
+  }
+  formulas
 }
 
 #' Name the output, briefly
@@ -181,7 +185,10 @@ row_formulas <- function(call, caller, columns) {
 #' @param chunked Flag.
 #' @noRd
 output_label <- function(expr, chunked) {
-  if (is.language(expr) && !chunked) deparse(expr, nlines = 1L) else "f"
+  if (chunked || !is.language(expr)) {
+    return("f")
+  }
+  if (is.symbol(expr)) as.character(expr) else deparse(expr, nlines = 1L)
 }
 
 #' The front end's part of a fit. A chunked fit keeps nothing per row

@@ -9,13 +9,16 @@
 #'   and `groups`; `weight_scale`; `halves`.
 #' @noRd
 view_moments <- function(view, halves = FALSE, shared = NULL) {
-  wide <- isTRUE(view$block$size < sum(kernel_sizes(view$design$model)))
+  wide <- !is.null(view$block) && view$block$size < sum(kernel_sizes(view$design$model))
   gram <- shared$gram
   moments <- over_blocks(view, block_moments, wide, halves, is.null(gram))
   scale <- if (moments$count > 0) moments$count / moments$weight else 1
   if (is.null(gram)) {
-    parts <- lapply(moments$parts, scale_gram, scale)
-    gram <- c(Reduce(add_grams, parts), if (halves) list(halves = parts))
+    gram <- scale_gram(moments$parts[[1L]], scale)
+    if (halves) {
+      other <- scale_gram(moments$parts[[2L]], scale)
+      gram <- c(add_grams(gram, other), list(halves = list(gram, other)))
+    }
     if (!is.null(shared)) shared$gram <- gram
   }
   c(
@@ -43,12 +46,18 @@ block_moments <- function(block, wide, halves, gram) {
     curves = if (is.null(block$segments)) {
       as.double(count)
     } else {
-      length(unique(if (is.null(weight)) block$curve else row_curves(block)[used]))
+      count_distinct(if (is.null(weight)) block$curve else row_curves(block)[used])
     },
-    groups = length(unique(block$group[used])), omitted = block$omitted %||% 0,
+    groups = count_distinct(block$group[used]), omitted = block$omitted %||% 0,
     points = block$points %||% 0
   )
 }
+
+#' The number of distinct values
+#'
+#' @param codes Integer vector or NULL.
+#' @noRd
+count_distinct <- function(codes) sum(match(codes, codes) == seq_along(codes))
 
 #' The Gram matrix of some of a block's rows
 #'
@@ -116,7 +125,7 @@ basis_cross <- function(basis, x) if (is.matrix(basis)) crossprod(basis, x) else
 #' @param x Double matrix.
 #' @param values Double vector.
 #' @noRd
-diagonal <- function(x) x[seq.int(1, by = nrow(x) + 1, length.out = nrow(x))]
+diagonal <- function(x) x[seq.int(1, by = dim(x)[1L] + 1, length.out = dim(x)[1L])]
 
 add_diagonal <- function(x, values) {
   at <- seq.int(1, by = nrow(x) + 1, length.out = nrow(x))
@@ -167,6 +176,16 @@ embed_basis <- function(basis, columns, width) {
   whole
 }
 
+#' Some columns of the identity matrix
+#'
+#' @inheritParams embed_basis
+#' @noRd
+unit_columns <- function(columns, width) {
+  units <- numeric(width * length(columns))
+  units[columns + width * (seq_along(columns) - 1)] <- 1
+  `dim<-`(units, c(width, length(columns)))
+}
+
 #' What is needed to take some columns out of the normal equations
 #'
 #' @param moments List holding `gram` or `rows`.
@@ -186,7 +205,7 @@ profile_out <- function(moments, basis, ridge = numeric(ncol(basis))) {
 #' @noRd
 independent_scalars <- function(moments, count) {
   gram <- gram_within(moments, rep(1, count), seq_len(count))
-  kept <- which(diagonal(gram) > 0)
+  kept <- seq_len(count)[diagonal(gram) > 0]
   while (length(kept) > 1L) {
     scaled <- cov2cor(gram[kept, kept])
     rank <- .Call(ffi_tlse_nest, scaled, numeric(length(kept)), serial_runtime())$rank

@@ -2,11 +2,13 @@
 #'
 #' @param operator A `funkern_operator`.
 #' @param step Number: the input's spacing.
-#' @return The operator with the kernel's `grid` and quadrature `weights`, the `step`, and the
+#' @return The operator's fields with the kernel's `grid` and quadrature `weights`, the `step`, and the
 #'   ranges `from` and `to` of the offsets, in steps, at which an output point reads the input.
 #' @noRd
 discretise <- function(operator, step) {
-  if (!operator$kind %in% c("lag", "custom")) {
+  # Without its class, each change to the list is spared a search for a method.
+  operator <- unclass(operator)
+  if (operator$kind != "lag" && operator$kind != "custom") {
     operator$lags <- multiples_inside(operator, step)
     operator$grid <- operator$lags * step
   }
@@ -54,7 +56,7 @@ offset_ranges <- function(operator) {
     nonlocal = list(-max(lags), max(lags)),
     aggregation = list(-max(lags) - 1L, max(lags) + 1L),
     {
-      holes <- which(diff(lags) > 1L)
+      holes <- which(lags[-1L] - lags[-length(lags)] > 1L)
       list(-lags[c(holes, length(lags))], -lags[c(1L, holes + 1L)])
     }
   )
@@ -84,7 +86,8 @@ check_stencil_fits <- function(stencil, size) {
     stop_input("operator", "holds fewer than two grid points.", "Give two lags or more.")
   }
   offsets <- c(stencil$from, stencil$to)
-  span <- if (stencil$boundary == "interior") diff(range(offsets, 0)) + 1 else max(abs(offsets))
+  interior <- stencil$boundary == "interior"
+  span <- if (interior) max(offsets, 0) - min(offsets, 0) + 1 else max(abs(offsets))
   if (span > size) {
     stop_input(
       "operator",

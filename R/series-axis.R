@@ -14,7 +14,7 @@ even_axis <- function(position, arg, step = NULL, unit = NULL) {
   span <- at[length(at)] - at[1L]
   if (is.null(step)) {
     # Counting the steps of each gap keeps a rounded grid from drifting.
-    gaps <- diff(at)
+    gaps <- at[-1L] - at[-length(at)]
     step <- if (span > 0) span / sum(round(gaps / min(gaps))) else 1
   }
   axis <- list(start = at[1L], step = step, size = round(span / step) + 1, unit = unit)
@@ -81,8 +81,8 @@ axis_numbers <- function(position, unit) {
 lattice_slots <- function(at, axis) {
   place <- (at - axis$start) / axis$step + 1
   slot <- floor(place + 0.5)
-  near <- max(abs(range(place - slot))) < 0.02
-  if (near && max(abs(range(slot))) < 2e9 && !is.unsorted(slot, strictly = TRUE)) {
+  near <- max(abs(place - slot)) < 0.02
+  if (near && max(slot, -min(slot)) < 2e9 && !is.unsorted(slot, strictly = TRUE)) {
     if (fills_axis(slot, length(slot))) seq_along(slot) else as.integer(slot)
   }
 }

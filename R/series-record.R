@@ -10,7 +10,7 @@
 name_operators <- function(operator, u) {
   if (inherits(operator, "funkern_operator")) {
     names <- if (is_input_list(u)) check_input_names(u, "u") else "u"
-    return(setNames(rep(list(operator), length(names)), names))
+    return(`names<-`(rep(list(operator), length(names)), names))
   }
   if (!is.list(operator) || !all(vapply(operator, inherits, NA, "funkern_operator"))) {
     stop_input(
@@ -52,7 +52,7 @@ check_input_names <- function(x, arg) {
 read_inputs <- function(u, names, arg) {
   columns <- is.data.frame(u) && any(length(names) > 1L, names %in% names(u))
   if (!is_input_list(u) && !columns) {
-    return(setNames(rep(list(c(read_signal(u, arg), arg = arg)), length(names)), names))
+    return(`names<-`(rep(list(c(read_signal(u, arg), arg = arg)), length(names)), names))
   }
   surplus <- all(arg == "u", !columns, length(u) > length(names))
   if (surplus || !all(names %in% names(u))) {
@@ -83,7 +83,7 @@ read_record <- function(u, f, operators, time = NULL, known = NULL, arg = "u") {
   } else if (is.null(first$position) && is.null(known) && identical(output$size, first$size)) {
     first[c("position", "step")] <- list(output$position, output$step)
   }
-  lagged <- all(vapply(operators, `[[`, "", "kind") == "lag")
+  lagged <- all(operator_kinds(operators) == "lag")
   found <- signal_axis(first, known, lagged, if (is.null(time)) first$arg else "time")
   first$slot <- found$slot
   list(

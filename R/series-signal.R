@@ -8,8 +8,10 @@
 #' @param arg String: its name.
 #' @noRd
 read_signal <- function(x, arg) {
-  if (is.data.frame(x) && ncol(x) == 1L) x <- x[[1L]]
-  if (is_functional(x) || is.data.frame(x)) {
+  table <- inherits(x, "data.frame")
+  if (table && length(x) == 1L) {
+    read_signal(x[[1L]], arg)
+  } else if (table || is_functional(x)) {
     curves_signal(as_curves(x), arg)
   } else if (is.matrix(x) && ncol(x) > 1L && !inherits(x, c("ts", "zoo"))) {
     matrix_signal(x, arg)
@@ -62,8 +64,9 @@ curves_signal <- function(x, arg) {
   if (length(x) == 0L) {
     stop_input(arg, "holds no curves.", "Give at least one.")
   }
-  about <- curve_about(x)
-  shared <- if (is_ragged(x)) unite_grids(x, arg) else list(curve_values(x), curve_grid(x))
+  store <- curve_store(x)
+  about <- store$about
+  shared <- if (is.null(store$sizes)) list(curve_values(x), store$grid) else unite_grids(x, arg)
   grid <- shared[[2L]]
   check_point_count(as.double(length(x)) * length(grid), arg)
   list(
@@ -128,7 +131,7 @@ spread_rows <- function(layout, values) {
 #' @param curves Integer.
 #' @noRd
 run_cells <- function(runs, first, curves) {
-  sequence(runs$length, runs$curve + (first - 1L) * curves, by = curves)
+  sequence.default(runs$length, runs$curve + (first - 1L) * curves, by = curves)
 }
 
 #' Put one value per row in the form of the input

@@ -181,5 +181,5 @@ replay_model_variables <- function(recipes, data) {
 #' @noRd
 one_sided <- function(expr, env) {
   if (call_name(expr) == "~") expr <- expr[[length(expr)]]
-  structure(call("~", expr), class = "formula", .Environment = env)
+  `attributes<-`(call("~", expr), list(class = "formula", .Environment = env))
 }

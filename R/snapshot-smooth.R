@@ -117,7 +117,7 @@ snapshot_track <- function(pairs, setup) {
 #' @inheritParams input_errors
 #' @noRd
 snapshot_tuning <- function(quality, taps, stencils) {
-  differenced <- "aggregation" %in% vapply(stencils, `[[`, "", "kind")
+  differenced <- "aggregation" %in% operator_kinds(stencils)
   squared <- quality$time_error + quality$space_error * if (differenced) 1 else 0.0025
   list(model_error = 0.03 * squared, row_share = min(3 * sum((taps %||% 1)^2), 1))
 }

@@ -39,7 +39,7 @@ truncation_errors <- function(design, setup, track, controls) {
   b <- block_adjoint(block, y)
   scalars <- design$block$columns[[1L]]$values
   others <- drop(scalars %*% solve(b)[seq_len(ncol(scalars))])
-  kinds <- vapply(setup$blueprint$stencils, `[[`, "", "kind")
+  kinds <- operator_kinds(setup$blueprint$stencils)
   bend <- function(x) second_differences(x, rows$runs$length)
   # Each term is scaled to the likely size of its factor.
   terms <- cbind(

@@ -12,14 +12,20 @@
 #' @noRd
 fold_masks <- function(block, count, labels = TRUE, gap = 0L) {
   fold <- if (labels) block$fold
+  # Whole curves are dealt by their segments, which are far fewer than their rows.
+  by_segment <- is.null(fold) && is.null(block$group) && !is.null(block$segments)
   if (is.null(fold)) {
-    unit <- if (is.null(block$group)) row_curves(block) else match(block$group, unique(block$group))
+    unit <- block$group %||% block$curve %||% seq_len(block$size)
+    unit <- match(unit, unique(unit))
     if (!is.null(block$segments) && max(unit, 0L) < count) {
       return(stretch_masks(block$size, count, gap))
     }
-    fold <- rep_len(seq_len(count), max(unit, 0L))[unit]
+    fold <- (unit - 1L) %% count + 1L
   }
-  lapply(lapply(seq_len(count), `==`, fold), function(held) list(held = held, scored = held))
+  lapply(seq_len(count), function(k) {
+    held <- if (by_segment) rep.int(fold == k, block$segments) else fold == k
+    list(held = held, scored = held)
+  })
 }
 
 #' Folds that are consecutive stretches of rows

@@ -48,15 +48,13 @@ print.funkern_tuning <- function(x, ...) {
 #' @noRd
 new_tuning <- function(job, chosen, ar) {
   controls <- job$controls[c("method", "spectrum", "measure", "tame", "outliers", "test_function")]
-  structure(
-    list(
-      lambda = chosen$lambda, gamma = chosen$gamma, ncomp = chosen$ncomp, edf = chosen$edf, ar = ar,
-      penalty_weights = chosen$penalty_weights, tamed = isTRUE(chosen$tamed), path = chosen$path,
-      term_edf = setNames(chosen$term_edf, kernel_names(job$model)),
-      choices = c(chosen$choices, list(controls = controls))
-    ),
-    class = "funkern_tuning"
+  tuning <- list(
+    lambda = chosen$lambda, gamma = chosen$gamma, ncomp = chosen$ncomp, edf = chosen$edf, ar = ar,
+    penalty_weights = chosen$penalty_weights, tamed = chosen$tamed %||% FALSE, path = chosen$path,
+    term_edf = `names<-`(chosen$term_edf, kernel_names(job$model)),
+    choices = c(chosen$choices, list(controls = controls))
   )
+  `class<-`(tuning, "funkern_tuning")
 }
 
 #' The choices of a penalised fit
@@ -66,43 +64,50 @@ new_tuning <- function(job, chosen, ar) {
 #' @param efficient Number: gamma before any allowance for bias.
 #' @noRd
 penalised_tuning <- function(job, estimate, efficient) {
-  parts <- estimate$parts
   names <- kernel_names(job$model)
-  lambda <- vapply(parts, function(part) part$choice$lambda[[which.max(part$choice$weight)]], 1)
-  weights <- lapply(parts, function(part) part$choice$weight)
   system <- estimate$system
+  lambda <- term_edf <- weights <- terms <- NULL
+  path <- job$controls$reused$path
+  for (k in seq_along(names)) {
+    part <- estimate$parts[[k]]
+    lambda[k] <- part$choice$lambda[[which.max(part$choice$weight)]]
+    term_edf[k] <- sum(system$leverage[system$owner == k])
+    weights <- c(weights, list(part$choice$weight))
+    terms <- c(terms, list(list(
+      penalties = part$penalties, resolution = part$resolution,
+      fixed = part$choice[c("weight", "lambda", "information")]
+    )))
+    if (is.null(job$controls$reused)) path <- extend_path(path, part$choice, names[k])
+  }
+  if (length(names) > 1L) names(lambda) <- names(weights) <- names
   list(
-    lambda = if (length(parts) == 1L) lambda else setNames(lambda, names),
-    penalty_weights = if (length(parts) == 1L) weights[[1L]] else setNames(weights, names),
-    gamma = estimate$noise$gamma, edf = system$edf,
-    term_edf = vapply(seq_along(parts), function(k) sum(system$leverage[system$owner == k]), 1),
-    path = job$controls$reused$path %||%
-      list2DF(Reduce(function(a, b) Map(c, a, b), Map(part_path, parts, names))),
+    lambda = lambda, penalty_weights = if (length(names) == 1L) weights[[1L]] else weights,
+    gamma = estimate$noise$gamma, edf = system$edf, term_edf = term_edf, path = path,
     choices = list(
-      terms = lapply(parts, function(part) {
-        list(
-          penalties = part$penalties, resolution = part$resolution,
-          fixed = part$choice[c("weight", "lambda", "information")]
-        )
-      }),
-      calibration = estimate$calibration[c("gamma", "curvature", "shares")], efficient = efficient,
-      multiple = estimate$multiple
+      terms = terms, calibration = estimate$calibration[c("gamma", "curvature", "shares")],
+      efficient = efficient, multiple = estimate$multiple
     )
   )
 }
 
-#' The paths of a kernel's penalties that have weight, as columns
+#' Add to a table the paths of a kernel's penalties that have weight
 #'
-#' @param part List, as in `start_parts()`.
+#' @param path Data frame or NULL.
+#' @param choice List made by `choose_prior()`.
 #' @param name String: the kernel's name.
 #' @noRd
-part_path <- function(part, name) {
-  choice <- part$choice
-  count <- nrow(choice$grid)
-  kept <- which(rep(choice$weight > 0, each = count) & choice$values$score < Inf)
-  list(
-    term = rep.int(name, length(kept)), penalty = names(choice$weight)[(kept - 1L) %/% count + 1L],
-    lambda = choice$grid[kept] / choice$per_lambda, edf = choice$values$edf[kept],
-    score = choice$values$score[kept]
+extend_path <- function(path, choice, name) {
+  count <- dim(choice$grid)[1L]
+  members <- seq_along(choice$weight)[choice$weight > 0]
+  member <- rep(members, each = count)
+  cell <- (member - 1L) * count + seq_len(count)
+  allowed <- choice$values$score[cell] < Inf
+  cell <- cell[allowed]
+  columns <- list(
+    term = c(path$term, rep.int(name, length(cell))),
+    penalty = c(path$penalty, names(choice$weight)[member[allowed]]),
+    lambda = c(path$lambda, choice$grid[cell] / choice$per_lambda),
+    edf = c(path$edf, choice$values$edf[cell]), score = c(path$score, choice$values$score[cell])
   )
+  new_frame(columns, length(columns$term))
 }

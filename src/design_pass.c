@@ -144,6 +144,15 @@ static double total(const double *x, int count) {
   return sum;
 }
 
+static void add_moving_sums(const double *x, int count, int places, double factor, double *sums) {
+  const double first = total(x, count);
+  double change = 0;
+  for (int k = 0; k < places; k++) {
+    change += k > 0 ? x[count + k - 1] - x[k - 1] : 0;
+    sums[k] += factor * (first + change);
+  }
+}
+
 static void adjoint_stretch(void *context, int task, int thread) {
   const pass *p = context;
   const column_set *set = p->set;
@@ -154,12 +163,9 @@ static void adjoint_stretch(void *context, int task, int thread) {
   for (int i = 0; set->by && i < at.count; i++) {
     r[i] *= set->by[at.first + i];
   }
-  /* A fold or a level of `by` leaves whole stretches at zero. */
-  int leading_zeros = 0;
-  while (leading_zeros < at.count && r[leading_zeros] == 0) {
-    leading_zeros++;
-  }
-  if (leading_zeros == at.count) {
+  /* The intercept is constant over whole stretches, and a fold or a level of `by` is zero. */
+  const int constant = memcmp(r, r + 1, (at.count - 1) * sizeof(double)) == 0;
+  if (constant && r[0] == 0) {
     return;
   }
   sums[p->stride - 1] += set->center ? total(r, at.count) : 0;
@@ -167,7 +173,11 @@ static void adjoint_stretch(void *context, int task, int thread) {
     adjoint_aggregation(p, at, columns_window(p->b, set, at.segment, at.first), r, sums);
   } else if (is_operator(set)) {
     const double *window = columns_window(p->b, set, at.segment, at.first);
-    p->b->host.simd.combine(sums, set->span, r, at.count, window, 1);
+    if (constant) {
+      add_moving_sums(window, at.count, set->span, r[0], sums);
+    } else {
+      p->b->host.simd.combine(sums, set->span, r, at.count, window, 1);
+    }
   } else {
     size_t stride = 0;
     const double *x = stored_columns(p, at, &stride);

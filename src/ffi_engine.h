@@ -9,6 +9,7 @@ SEXP ffi_adjoint(SEXP x, SEXP residuals, SEXP gamma, SEXP weight, SEXP settings)
 SEXP ffi_gram(SEXP x, SEXP weight, SEXP settings);
 SEXP ffi_rows(SEXP x, SEXP index, SEXP settings);
 SEXP ffi_filter(SEXP x, SEXP values, SEXP settings);
+SEXP ffi_rough_scale(SEXP y, SEXP center);
 SEXP ffi_histogram(SEXP residuals, SEXP weight, SEXP unit);
 SEXP ffi_describe_noise(SEXP bins, SEXP request);
 SEXP ffi_lag_products(SEXP x, SEXP residuals, SEXP unit, SEXP lags, SEXP settings);
@@ -34,6 +35,7 @@ SEXP ffi_tlse_nest(SEXP normal, SEXP b, SEXP settings);
   ROUTINE(ffi_gram, 3)                                                                             \
   ROUTINE(ffi_rows, 3)                                                                             \
   ROUTINE(ffi_filter, 3)                                                                           \
+  ROUTINE(ffi_rough_scale, 2)                                                                      \
   ROUTINE(ffi_histogram, 3)                                                                        \
   ROUTINE(ffi_describe_noise, 2)                                                                   \
   ROUTINE(ffi_lag_products, 5)                                                                     \

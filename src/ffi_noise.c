@@ -3,6 +3,40 @@
 #include "ffi_engine.h"
 #include "noise.h"
 
+#include <R_ext/Utils.h>
+#include <math.h>
+
+/* Reorders x. */
+static double median(double *x, int count) {
+  if (count == 0) {
+    return 0;
+  }
+  rPsort(x, count, count / 2);
+  const double upper = x[count / 2];
+  if (count % 2 == 1) {
+    return upper;
+  }
+  rPsort(x, count / 2, count / 2 - 1);
+  return upper / 2 + x[count / 2 - 1] / 2;
+}
+
+/* The median of y, or 0 unless `center`; then the median distance of the other values from that. */
+SEXP ffi_rough_scale(SEXP y, SEXP center) {
+  ffi_doubles(y, ANY_LENGTH, "y");
+  const int count = Rf_length(y);
+  double *x = REAL(PROTECT(Rf_duplicate(y)));
+  const double shift = ffi_count(center, 0, 1, "center") ? median(x, count) : 0;
+  int others = 0;
+  for (int i = 0; i < count; i++) {
+    x[others] = fabs(x[i] - shift);
+    others += x[others] > 0;
+  }
+  SEXP out = ffi_new_vector(2);
+  REAL(out)[0] = shift, REAL(out)[1] = median(x, others);
+  UNPROTECT(1);
+  return out;
+}
+
 SEXP ffi_histogram(SEXP residuals, SEXP weight, SEXP unit) {
   const double *r = ffi_doubles(residuals, ANY_LENGTH, "residuals");
   SEXP out = PROTECT(ffi_new_matrix(HISTOGRAM_SUMS, HISTOGRAM_BINS));
