@@ -188,7 +188,7 @@ split_at_unused <- function(block) {
 block_residuals <- function(block, theta) {
   latest <- block$latest
   if (!identical(latest$theta, theta)) {
-    latest$residuals <- block$y - block_forward(block, theta)
+    latest$residuals <- .Call(ffi_residuals, block, block$y, theta, block$runtime)
     latest$theta <- theta
   }
   latest$residuals

@@ -1,4 +1,19 @@
-#' The tamed least squares estimator
+#' The tamed least squares estimator, under the filter that its residuals ask for
+#'
+#' @inheritParams fit_penalised
+#' @noRd
+settle_tlse <- function(work) {
+  attempt <- 0L
+  repeat {
+    estimate <- fit_tlse(work$job)
+    attempt <- attempt + 1L
+    if (!refilter(work, c(estimate["theta"], estimate$state[c("variance", "size")]), attempt)) {
+      return(report_taming(estimate))
+    }
+  }
+}
+
+#' The tamed least squares estimator, under one filter
 #'
 #' @param job List made by `new_job()`.
 #' @noRd
@@ -59,7 +74,7 @@ truncated_fit <- function(job, spectrum, nest, picard, ncomp, size) {
     curvature = 1, variance = rss / max(size - ncol(basis), 1), size = size, clipped = 0
   )
   list(
-    theta = drop(nested_theta(nest, spectrum$basis, ncomp)), noise = noise,
+    theta = drop(nested_theta(nest, spectrum$basis, ncomp)),
     tuning = list(
       gamma = Inf, edf = ncol(basis), term_edf = tabulate(spectrum$owner[kept], length(job$columns))
     ),

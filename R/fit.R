@@ -10,44 +10,22 @@ fit_design <- function(design, controls, class, call, ...) {
   view <- new_view(design, by_curve = controls$outliers == "curves")
   ar <- controls$reused$ar %||% numeric()
   job <- new_job(view, controls, smoothing_filter(controls$test_function) %||% ar_filter(ar))
-  fit <- settle_noise(list(job = job, estimate = start_estimate(job), ar = ar))
-  if (adapts_gamma(job)) {
-    # The test for bias needs whitened residuals, and a new gamma changes the residuals again.
-    fit$estimate <- widen_gamma(fit$job, fit$estimate)
-    if (!is.null(fit$estimate$widened)) fit <- settle_noise(fit)
-  }
-  design$marks <- view$log$marks
-  new_fit(fit$job, finish_estimate(fit$job, fit$estimate), fit$ar, design, class, call, ...)
+  estimate_fit(job, ar, design, class, call, ...)
 }
 
-#' Alternate between the fit and the autoregression of its residuals
-#'
-#' @param fit List: a `job`, its `estimate` from `start_estimate()`, and the coefficients `ar`.
-#' @noRd
-settle_noise <- function(fit) {
-  controls <- fit$job$controls
-  for (attempt in seq_len(if (is.null(controls$reused) && !identical(controls$ar, 0)) 4L else 0L)) {
-    ar <- revise_ar(fit$job, fit$estimate, fit$ar)
-    if (is.null(ar)) break
-    job <- new_job(fit$job$view, controls, ar_filter(ar))
-    fit <- list(job = job, estimate = start_estimate(job, fit$estimate), ar = ar)
-  }
-  fit
-}
-
-#' The two stages of an estimator
-#'
-#' The first is repeated for each guess at the noise's autoregression, and the second is run once.
+#' Run a job's estimator, alternating with the autoregression of its residuals
 #'
 #' @param job List made by `new_job()`.
-#' @param estimate List from the first stage; NULL on its first run.
+#' @param ar Double vector: the coefficients of its filter.
+#' @inheritParams fit_design
 #' @noRd
-start_estimate <- function(job, estimate = NULL) {
-  if (job$controls$method == "tlse") fit_tlse(job) else settle_penalised(job, estimate)
-}
-
-finish_estimate <- function(job, estimate) {
-  if (job$controls$method == "tlse") report_taming(estimate) else finish_penalised(job, estimate)
+estimate_fit <- function(job, ar, design, class, call, ...) {
+  work <- new.env(FALSE, emptyenv())
+  work$job <- job
+  work$ar <- ar
+  estimate <- if (job$controls$method == "tlse") settle_tlse(work) else fit_penalised(work)
+  design$marks <- job$view$log$marks
+  new_fit(work$job, estimate, work$ar, design, class, call, ...)
 }
 
 #' Everything that an estimator needs for one filter
@@ -148,7 +126,7 @@ check_variation <- function(job, squares) {
 #' objective is `curvature` times a least-squares one with Gram matrix `gram` and penalties `ridge`.
 #'
 #' @param job List made by `new_job()`.
-#' @param estimate List from `finish_estimate()`.
+#' @param estimate List from `fit_penalised()` or `settle_tlse()`.
 #' @param ar Double vector of autoregressive coefficients.
 #' @inheritParams fit_design
 #' @noRd

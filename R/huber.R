@@ -54,59 +54,25 @@ block_curvature <- function(block, theta, gamma, basis, damping, wide) {
   gram_within(masked_gram(share, block, wide), basis)
 }
 
-#' The two sums that the solver in C asks for
+#' A block's histogram of residual sizes
 #'
-#' @param problem List made by `solve_huber()`.
-#' @param at Double vector: coefficients in the basis, followed for the curvature by the damping.
+#' @inheritParams block_score
+#' @param unit Number: one edge of the bins.
 #' @noRd
-huber_score <- function(problem, at) {
-  theta <- drop(problem$basis %*% at)
-  problem$latest$theta <- theta
-  problem$latest$score <- over_blocks(problem$view, block_score, theta, problem$gamma)
-  crossprod(problem$basis, problem$latest$score)
-}
-
-huber_curvature <- function(problem, at) {
-  theta <- drop(problem$basis %*% at[-length(at)])
-  over_blocks(
-    problem$view, block_curvature, theta, problem$gamma, problem$basis, at[length(at)], problem$wide
-  )
-}
-
-#' Minimise the Huber objective
-#'
-#' @param job List made by `new_job()`.
-#' @param estimate List: the `system` from `penalised_system()`, `noise`, and the starting `coef`,
-#'   with its `theta` and `score` if those are known.
-#' @param accuracy Number: the distance left to the minimiser, in standard errors.
-#' @param steps Integer: the most steps to take.
-#' @return The estimate with new `coef`, `theta`, `score` and `converged`.
-#' @noRd
-solve_huber <- function(job, estimate, accuracy, steps) {
-  noise <- estimate$noise
-  system <- estimate$system
-  unit <- noise$curvature * max(noise$variance, least_gamma(job)^2)
-  problem <- list(
-    view = job$view, basis = system$basis, gamma = noise$gamma, wide = is.null(job$moments$gram),
-    ridge = noise$curvature * system$ridge, factor = sqrt(noise$curvature) * system$factor,
-    coef = estimate$coef, tolerance = accuracy^2 * unit, rounding = 1e-9 * unit, steps = steps,
-    latest = new.env(FALSE, emptyenv())
-  )
-  problem$latest$theta <- estimate$theta
-  problem$latest$score <- estimate$score
-  problem$score <- if (is.null(estimate$score)) {
-    huber_score(problem, problem$coef)
-  } else {
-    crossprod(system$basis, estimate$score)
+block_histogram <- function(block, theta, unit) {
+  r <- block_residuals(block, theta)
+  if (!block$by_curve) {
+    return(.Call(ffi_histogram, r, block$weight, unit))
   }
-  solution <- .Call(ffi_huber_solve, problem, serial_runtime())
-  estimate[c("coef", "converged")] <- solution[c("coef", "converged")]
-  estimate[c("theta", "score")] <- list(problem$latest$theta, problem$latest$score)
-  estimate
+  curves <- curve_sizes(block, r)
+  .Call(ffi_histogram, curves$size, curves$weight, unit)
 }
 
-#' The least gamma that tuning may choose: below it, residuals are mostly numerical error
+#' A block's products with its clipped, centred residual sizes
 #'
-#' @param job List made by `new_job()`.
+#' @inheritParams block_score
+#' @param center Number.
 #' @noRd
-least_gamma <- function(job) max(1e-6 * job$view$unit, sqrt(noise_floor(job)))
+block_size_score <- function(block, theta, gamma, center) {
+  block_adjoint(block, pmin.int(abs(block_residuals(block, theta)), gamma) - center)
+}

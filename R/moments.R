@@ -133,21 +133,11 @@ add_diagonal <- function(x, values) {
   x
 }
 
-#' Ridge regression in a basis
-#'
-#' @inheritParams profile_out
-#' @param b Double vector: the response's products with the design's columns.
-#' @return List: the `gram` matrix in the basis, the `factor` and `inverse` of the penalised one,
-#'   each column's `leverage`, the right-hand side `rhs` and the solution `coef`.
-#' @noRd
-ridge_system <- function(moments, basis, ridge, b = numeric(nrow(basis))) {
-  .Call(ffi_ridge_system, moments, basis, ridge, b, serial_runtime()) %||% stop_collinear()
-}
-
 #' Refuse a penalised Gram matrix that is singular
 #'
+#' @param ... Not used.
 #' @noRd
-stop_collinear <- function() {
+stop_collinear <- function(...) {
   stop_input(
     "data", "has terms that are collinear to within rounding error.",
     "Subtract any huge offset from the curves, or drop a term that repeats another."
@@ -158,11 +148,7 @@ stop_collinear <- function() {
 #'
 #' @param x Positive semi-definite double matrix.
 #' @noRd
-semidefinite_root <- function(x) {
-  # chol() warns when the rank is not full, which is expected here.
-  root <- suppressWarnings(chol(x, pivot = TRUE))
-  t(root[seq_len(attr(root, "rank")), order(attr(root, "pivot")), drop = FALSE])
-}
+semidefinite_root <- function(x) .Call(ffi_semidefinite_root, x, serial_runtime())
 
 #' Put a basis for some columns among all the columns
 #'

@@ -194,9 +194,8 @@ fit_normal_equations <- function(equations, controls, intercept, call) {
   intercept <- check_flag(intercept %||% !conserves_mass(blueprint$stencils), "intercept")
   blueprint$scalars$intercept <- intercept
   job <- equations_job(equations, controls, intercept)
-  estimate <- finish_estimate(job, start_estimate(job))
-  new_fit(
-    job, estimate, numeric(), list(model = job$model), "funkern_kernel", call,
+  estimate_fit(
+    job, numeric(), list(model = job$model), "funkern_kernel", call,
     equations = equations, blueprint = blueprint, term_labels = blueprint$term_labels,
     assign = rep(0L, intercept)
   )

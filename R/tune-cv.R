@@ -121,7 +121,7 @@ test_error <- function(test, theta) {
 #' A factor level may lie wholly in the fold that is held out, so each gets a slight ridge.
 #'
 #' @param job List made by `new_job()`.
-#' @param others List made by `join_parts()`.
+#' @param others List: the `basis` of all else in the model, and each column's `ridge`.
 #' @param share Number: the training rows' share of all rows.
 #' @noRd
 training_ridge <- function(job, others, share) {
@@ -132,27 +132,26 @@ training_ridge <- function(job, others, share) {
 
 #' A function that cross-validates a kernel's ridges
 #'
-#' @inheritParams choose_prior
+#' @param job List made by `new_job()`.
+#' @inheritParams choose_ridges
 #' @noRd
-ridge_validator <- function(job, parts, term, target) {
-  others <- join_parts(job, parts, term)
-  folds <- lapply(fold_moments(job, target), function(fold) {
+ridge_validator <- function(job, request) {
+  folds <- lapply(fold_moments(job, request), function(fold) {
     share <- fold$train$share[1L] / fold$train$share[2L]
-    c(fold, list(share = share, others = training_ridge(job, others, share)))
+    c(fold, list(share = share, others = training_ridge(job, request[c("basis", "ridge")], share)))
   })
-  folds <- spread(folds, factorise_fold, job$columns[[term]], parts[[term]]$families)
-  function(ridges) target$size * log(Reduce(`+`, lapply(folds, fold_errors, ridges)))
+  folds <- spread(folds, factorise_fold, request$paths[c("first", "families")])
+  function(ridges) request$size * log(Reduce(`+`, lapply(folds, fold_errors, ridges)))
 }
 
-#' Add to a fold the paths of its training rows
+#' Replace a fold's training moments by their paths
 #'
 #' @param fold List: a fold's moments, and `others`.
-#' @inheritParams factorise_paths
+#' @param kernel List: the kernel's `first` column and its `families`.
 #' @noRd
-factorise_fold <- function(fold, columns, families) {
-  set <- factorise_paths(fold$train, columns, families, fold$others)
-  target <- path_target(set, fold$train, fold$train$share[1L])
-  list(set = set, target = target, test = fold$test, share = fold$share)
+factorise_fold <- function(fold, kernel) {
+  paths <- .Call(ffi_factorise_paths, kernel, fold$train, fold$others, serial_runtime())
+  list(paths = paths %||% stop_collinear(), b = fold$train$b, test = fold$test, share = fold$share)
 }
 
 #' A fold's test errors
@@ -161,14 +160,8 @@ factorise_fold <- function(fold, columns, families) {
 #' @param ridges Double matrix with a column per path.
 #' @noRd
 fold_errors <- function(fold, ridges) {
-  set <- fold$set
-  coefs <- .Call(ffi_path_solve, set, fold$target$b, fold$share * ridges, serial_runtime())
-  members <- lapply(set$families, `[[`, "priors")
-  mapply(function(family, prior, coef) {
-    used <- if (is.matrix(family$basis)) family$basis[, seq_along(prior), drop = FALSE]
-    phi <- basis_times(used %||% family$basis, prior * coef)
-    theta <- set$whitened %*% (drop(fold$target$effects) - crossprod(set$link, phi))
-    theta[set$columns, ] <- theta[set$columns, ] + phi
-    test_error(fold$test, theta)
-  }, rep(set$families, lengths(members)), unlist(members, recursive = FALSE), coefs)
+  vapply(seq_len(ncol(ridges)), function(k) {
+    shrunk <- fold$share * ridges[, k]
+    test_error(fold$test, .Call(ffi_path_solve, fold$paths, fold$b, k, shrunk, serial_runtime()))
+  }, numeric(nrow(ridges)))
 }

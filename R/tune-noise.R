@@ -44,62 +44,36 @@ block_lag_products <- function(block, theta, unit, lags) {
   r <- if (is.null(block$filter)) {
     block_residuals(block, theta)
   } else {
-    block$raw_y - block_forward(replace(block, "filter", list(NULL)), theta)
+    .Call(ffi_residuals, replace(block, "filter", list(NULL)), block$raw_y, theta, block$runtime)
   }
   .Call(ffi_lag_products, block, r, unit, lags, serial_runtime())
 }
 
-#' The autoregression of a fit's residuals, unless the present one is as good
+#' Refit the noise's autoregression, and say whether the job now has a better filter
 #'
-#' @param job List made by `new_job()`.
-#' @param estimate List from `start_estimate()`.
-#' @param ar Double vector: the present coefficients.
-#' @return Double vector or NULL.
+#' @inheritParams fit_penalised
+#' @param estimate List: `theta`, the noise's `variance` and the effective `size`.
+#' @param attempt Number: 1 for the first in a row. There are at most four.
 #' @noRd
-revise_ar <- function(job, estimate, ar) {
+refilter <- function(work, estimate, attempt) {
+  job <- work$job
   order <- job$controls$ar
-  unit <- sqrt(estimate$noise$variance * estimate$noise$size / job$moments$count)
-  if (is.null(order) && unit <= least_gamma(job)) {
-    return(NULL)
+  # Replicated curves add no information.
+  share <- estimate$size / job$moments$count
+  unit <- sqrt(estimate$variance * share)
+  wanted <- if (is.null(order)) unit > least_gamma(job) else order > 0
+  if (!wanted || attempt > 4L || is.null(job$view) || !is.null(job$controls$reused)) {
+    return(FALSE)
   }
   sums <- over_blocks(
     job$view, block_lag_products, estimate$theta, max(unit, 1e-150), order %||% most_ar
   )
-  correlation <- sums[2L, ] / pmax.int(sums[3L, ], 1e-300)
-  # Replicated curves add no information, and a lag with few pairs gives none.
-  pairs <- sums[1L, ] * estimate$noise$size / job$moments$count
-  revised <- levinson(correlation[-1L], pairs[-1L], order)
-  if (length(revised) == 0L && length(ar) == 0L) {
-    return(NULL)
+  ar <- .Call(ffi_revise_ar, sums, share, is.null(order), work$ar)
+  if (!is.null(ar)) {
+    work$job <- new_job(job$view, job$controls, ar_filter(ar))
+    work$ar <- ar
   }
-  innovation <- function(coef) {
-    taps <- c(1, -coef)
-    sum(taps * (toeplitz(correlation[seq_along(taps)]) %*% taps))
-  }
-  if (length(ar) == 0L || innovation(ar) > innovation(revised) * 1.001) revised
-}
-
-#' Solve the Yule-Walker equations, choosing the order by BIC
-#'
-#' @param correlation Double vector: autocorrelations from lag 1.
-#' @param pairs Double vector: the number of pairs behind each.
-#' @param order Integer, or NULL to choose it.
-#' @noRd
-levinson <- function(correlation, pairs, order) {
-  fits <- list(numeric())
-  variance <- 1
-  gains <- 0
-  for (k in seq_len(order %||% sum(pairs >= 10 * seq_along(pairs)))) {
-    ar <- fits[[k]]
-    partial <- (correlation[k] - sum(ar * correlation[k - seq_along(ar)])) / variance
-    # Correlations from different pairs need not belong to any stationary process.
-    if (is.null(order) && k > 1L && abs(partial) >= 1) break
-    partial <- min(max(partial, -0.995), 0.995)
-    fits[[k + 1L]] <- c(ar - partial * ar[k - seq_along(ar)], partial)
-    variance <- variance * (1 - partial^2)
-    gains[k + 1L] <- gains[k] - pairs[k] * log1p(-partial^2) - log(max(pairs[k], 1)) - 2
-  }
-  fits[[(order %||% (which.max(gains) - 1L)) + 1L]]
+  !is.null(ar)
 }
 
 #' The effective number of rows

@@ -1,67 +1,39 @@
-# The ridges tried, relative to the trace of the penalised Gram matrix. Below the floor, its
-# rounding errors would show.
-relative_ridges <- 10^seq(-13, 2.75, by = 0.25)
-ridge_floor <- 1e-14
-
-#' Factorise the Tikhonov path of each of a kernel's candidate priors
+#' Choose each path's ridge by a criterion, or among given ones
 #'
-#' @param moments List holding `gram` or `rows`.
-#' @param columns Integer vector: the kernel's columns.
-#' @param families List made by `penalty_families()`.
-#' @param others List made by `join_parts()`: all else in the model.
+#' @inheritParams fit_penalised
+#' @param request List from C: the `term`; its `paths` and the `grid` of ridges, rising down a
+#'   column for each; the `basis` and `ridge` of all else in the model; the response's products `b`
+#'   and `yy`, and effective `size`; the pilot's `theta`, `gamma` and `curvature`; and whether this
+#'   is the `last_word`, before which the likelihood decides.
+#' @return List: the `edf` and `score` on the grid, and the `best` from `best_ridges()`.
 #' @noRd
-factorise_paths <- function(moments, columns, families, others) {
-  profile <- profile_out(moments, others$basis, others$ridge)
-  link <- profile$link[columns, , drop = FALSE]
-  set <- .Call(ffi_factorise_paths, moments, columns, families, link, serial_runtime())
-  c(set, list(
-    families = families, columns = columns, whitened = profile$whitened, link = link,
-    free = sum(others$ridge == 0), others_edf = sum(profile$whitened * profile$link),
-    odds = prior_odds(families), grid = tcrossprod(relative_ridges, set$traces)
-  ))
-}
-
-#' The prior odds of each candidate, with its name
-#'
-#' @inheritParams factorise_paths
-#' @noRd
-prior_odds <- function(families) {
-  odds <- NULL
-  for (family in families) odds <- c(odds, family$odds * (lengths(family$priors) > 0L))
-  odds
-}
-
-#' The right-hand side of every path, once all else in the model is taken out
-#'
-#' @param set List made by `factorise_paths()`.
-#' @param target List: `b` and `yy`, the products of a response with the columns and with itself.
-#' @param size Number: the effective number of rows.
-#' @noRd
-path_target <- function(set, target, size) {
-  effects <- crossprod(set$whitened, target$b)
-  list(
-    b = target$b[set$columns] - set$link %*% effects, yy = target$yy - sum(effects^2),
-    floor = max(1e-15 * target$yy, 1e-290), dof = max(size - set$free, 2), size = size,
-    effects = effects
-  )
+choose_ridges <- function(work, request) {
+  criterion <- if (request$last_word) work$job$controls$tune else "reml"
+  cross_validate <- if (criterion == "cv") ridge_validator(work$job, request)
+  score <- function(ridges) {
+    values <- score_ridges(request, ridges, criterion)
+    if (criterion == "cv") values$score[] <- cross_validate(ridges)
+    values
+  }
+  values <- score(request$grid)
+  zooms <- is.null(work$parts[[request$term]]$lambda) && criterion != "lcurve"
+  c(values, list(best = best_ridges(request$grid, values, criterion, if (zooms) score)))
 }
 
 #' Score a grid of ridges, as minus twice a log likelihood
 #'
-#' @param set List made by `factorise_paths()`.
-#' @param target List made by `path_target()`.
+#' @inheritParams choose_ridges
 #' @param ridges Double matrix with a column per path.
 #' @param criterion String.
-#' @return List of matrices like `ridges`: `score`, which is Inf where a fit is not allowed, and
-#'   `edf`; for the criteria that need them, `rss` and `norm` too.
+#' @return List of matrices like `ridges`: `edf`, `rss`, `norm`, and `score`, which is Inf where a
+#'   fit is not allowed.
 #' @noRd
-score_ridges <- function(set, target, ridges, criterion) {
-  informed <- criterion == "gcv" || criterion == "bic"
-  norms <- informed || criterion == "lcurve"
-  values <- .Call(ffi_path_values, set, target, ridges, norms, serial_runtime())
-  if (norms) values$rss <- pmax(values$penalised - ridges * values$norm, target$floor)
-  if (informed) {
-    score <- information_score(values$rss, values$edf + set$others_edf, target$size, criterion)
+score_ridges <- function(request, ridges, criterion) {
+  values <- .Call(ffi_path_values, request$paths, request, ridges, serial_runtime())
+  values$rss <- pmax(values$penalised - ridges * values$norm, 1e-15 * request$yy, 1e-290)
+  if (criterion %in% c("gcv", "bic")) {
+    edf <- values$edf + request$paths$others_edf
+    score <- information_score(values$rss, edf, request$size, criterion)
     values$score <- replace(score, values$score == Inf, Inf)
   }
   values
@@ -82,36 +54,7 @@ information_score <- function(rss, edf, size, criterion) {
   ifelse(share <= most, size * log(rss) + cost, Inf)
 }
 
-#' Choose each path's ridge, and weigh the paths
-#'
-#' @inheritParams score_ridges
-#' @param candidates Double vector of ridges, or NULL for a grid.
-#' @param cross_validate Function from a matrix of ridges to their scores, for `"cv"`.
-#' @return List: each path's `ridge`, `weight` and `edf`; the `grid` and its `values`.
-#' @noRd
-choose_ridges <- function(set, target, criterion, candidates, cross_validate = NULL) {
-  score <- function(ridges) {
-    values <- score_ridges(set, target, ridges, criterion)
-    if (criterion == "cv") values$score[] <- cross_validate(ridges)
-    values
-  }
-  free <- is.null(candidates)
-  grid <- if (free) set$grid else outer(candidates, ridge_floor * set$traces, pmax.int)
-  values <- score(grid)
-  choice <- if (criterion == "auto" && free) {
-    .Call(ffi_average_ridges, grid, values$edf, values$score)
-  } else {
-    best_ridges(grid, values, criterion, if (free && criterion != "lcurve") score)
-  }
-  weight <- set$odds * exp((min(choice$score) - choice$score) / 2)
-  weight[weight < 0.02 * max(weight)] <- 0
-  list(
-    ridge = choice$ridge, edf = choice$edf, weight = weight / sum(weight), grid = grid,
-    values = values
-  )
-}
-
-#' The best ridge of each path
+#' The best ridge of each path, with its edf and score: a matrix of those three columns
 #'
 #' @param grid Double matrix of ridges, rising down each column.
 #' @param values List made by `score_ridges()`.
@@ -135,7 +78,7 @@ best_ridges <- function(grid, values, criterion, score) {
     values <- score(grid)
   }
   at <- cbind(best, paths)
-  list(ridge = grid[at], edf = values$edf[at], score = pmin(values$score[at], 1e300))
+  cbind(grid[at], values$edf[at], pmin(values$score[at], 1e300))
 }
 
 #' The corner of an L-curve: its sharpest turn towards the origin, on logarithmic axes

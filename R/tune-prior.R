@@ -13,8 +13,8 @@ term_controls <- function(job, term) {
 
 #' The priors of all the kernels, before any tuning
 #'
-#' A part holds a kernel's `families`, and once tuned its `choice` and `basis`, whose coefficients
-#' have a ridge of 1 in the least-squares objective.
+#' A part holds a kernel's `first` column; its `penalties` and `lambda`, or a `fixed` choice; its
+#' `families` at a `resolution` that may grow to `finest`; and its unpenalised `null` space.
 #'
 #' @param job List made by `new_job()`.
 #' @param earlier List of parts tuned under another filter, or NULL.
@@ -24,9 +24,12 @@ start_parts <- function(job, earlier = NULL) {
   free <- job$scalar_basis
   parts <- list()
   for (term in seq_along(job$columns)) {
+    range <- resolution_range(job, term)
     part <- reused[[term]] %||% earlier[[term]] %||%
-      c(term_controls(job, term), list(resolution = resolution_range(job, term)[1L]))
+      c(term_controls(job, term), list(resolution = range[1L]))
     part <- with_families(job, term, part)
+    part$first <- job$columns[[term]][1L]
+    part$finest <- if (is.null(part$penalties)) range[2L] else 0L
     part$null <- identified_null(job, term, part$families[[1L]]$null, free)
     if (!is.null(part$null)) free <- cbind(free, part$null)
     parts[[term]] <- part
@@ -62,6 +65,28 @@ with_families <- function(job, term, part) {
   part
 }
 
+#' Give a kernel a dictionary of more cosines, and return its families
+#'
+#' @inheritParams fit_penalised
+#' @param request List: the `term` and its `resolution`.
+#' @noRd
+refine_dictionary <- function(work, request) {
+  part <- replace(work$parts[[request$term]], "resolution", as.integer(request$resolution))
+  work$parts[[request$term]] <- with_families(work$job, request$term, part)
+  work$parts[[request$term]]$families
+}
+
+#' Memory for a lone kernel's paths, which C fills for the first of the responses that share them
+#'
+#' @inheritParams fit_penalised
+#' @param request List: its `length`.
+#' @noRd
+shared_paths <- function(work, request) {
+  key <- sprintf("paths %d", work$parts[[1L]]$resolution)
+  cache <- work$job$cache
+  cache[[key]] <- cache[[key]] %||% numeric(request$length)
+}
+
 #' The directions of a penalty's null space that the data determine
 #'
 #' @inheritParams term_controls
@@ -78,113 +103,4 @@ identified_null <- function(job, term, null, free) {
   left <- .Call(ffi_eigen, gram_within(job$moments, null) - explained, serial_runtime())
   rounding <- 1e-14 * sum(crossprod(abs(null), sqrt(gram_diagonal(job$moments)))^2)
   null %*% left$vectors[, left$values > rounding, drop = FALSE]
-}
-
-#' One basis for the whole model
-#'
-#' @param job List made by `new_job()`.
-#' @param parts List, as from `start_parts()`.
-#' @param without Integer: a kernel whose penalised directions are left out.
-#' @return List: the `basis`, and for each of its columns a `ridge` and the `owner`: a kernel's
-#'   number, or 0.
-#' @noRd
-join_parts <- function(job, parts, without = 0L) {
-  basis <- job$scalar_basis
-  owner <- ridge <- numeric(length(job$scalars))
-  for (term in seq_along(parts)) {
-    null <- parts[[term]]$null
-    penalised <- if (term != without) parts[[term]]$basis
-    counts <- c(length(null) %/% job$width, length(penalised) %/% length(job$columns[[term]]))
-    basis <- c(basis, null, numeric(job$width * counts[2L]))
-    dim(basis) <- c(job$width, length(owner) + sum(counts))
-    basis[job$columns[[term]], length(owner) + counts[1L] + seq_len(counts[2L])] <- penalised
-    ridge <- c(ridge, rep.int(c(0, 1), counts))
-    owner <- c(owner, rep.int(term, sum(counts)))
-  }
-  list(basis = basis, ridge = ridge, owner = owner)
-}
-
-#' Tune each kernel in turn, given the others
-#'
-#' @inheritParams join_parts
-#' @param target List: `b` and `yy` of the response; its effective `size`; and `curvature`, the
-#'   factor between the objective and its least-squares approximation.
-#' @param criterion String.
-#' @noRd
-tune_parts <- function(job, parts, target, criterion = "auto") {
-  for (term in seq_along(parts)) {
-    repeat {
-      part <- parts[[term]]
-      part$choice <- choose_prior(job, parts, term, target, criterion)
-      finer <- finer_resolution(job, term, part)
-      if (finer == part$resolution) break
-      parts[[term]] <- with_families(job, term, replace(part, "resolution", finer))
-    }
-    part$basis <- average_priors(part$families, part$choice, ridge_per_lambda(job, target))
-    parts[[term]] <- part
-  }
-  parts
-}
-
-#' One prior that acts as the weighted average of the chosen ones
-#'
-#' Averaging covariances would let a rough prior of little weight undo the smoothing of the rest. So
-#' within a family it is each coefficient's shrinkage that is averaged, as it is when fits are
-#' averaged.
-#'
-#' @param families List made by `penalty_families()`.
-#' @param choice List: each member's `weight` and `lambda`, and each coefficient's `information`,
-#'   the lambda at which it is shrunk by half under a unit prior.
-#' @param per_lambda Number: the ridge for a lambda of 1.
-#' @return A root of the prior's covariance: a matrix with a row per grid point.
-#' @noRd
-average_priors <- function(families, choice, per_lambda) {
-  basis <- .Call(ffi_average_priors, families, choice, per_lambda)
-  if (ncol(basis) > nrow(basis)) semidefinite_root(tcrossprod(basis)) else basis
-}
-
-#' The weight and ridge of each of a kernel's candidate priors
-#'
-#' @inheritParams tune_parts
-#' @param term Integer: the kernel.
-#' @noRd
-choose_prior <- function(job, parts, term, target, criterion) {
-  part <- parts[[term]]
-  if (!is.null(part$fixed)) {
-    return(part$fixed)
-  }
-  per_lambda <- ridge_per_lambda(job, target)
-  # A lone kernel's paths do not depend on the response, so they are factorised once.
-  key <- sprintf("paths %d", part$resolution)
-  set <- job$cache[[key]] %||%
-    factorise_paths(job$moments, job$columns[[term]], part$families, join_parts(job, parts, term))
-  if (length(parts) == 1L) job$cache[[key]] <- set
-  choice <- choose_ridges(
-    set, path_target(set, target, target$size), criterion,
-    if (!is.null(part$lambda)) part$lambda * per_lambda,
-    if (criterion == "cv") ridge_validator(job, parts, term, target)
-  )
-  c(choice, list(
-    lambda = choice$ridge / per_lambda, information = set$information / per_lambda,
-    per_lambda = per_lambda
-  ))
-}
-
-#' The ridge of the least-squares problem that stands for a lambda of 1 in the objective
-#'
-#' @inheritParams tune_parts
-#' @noRd
-ridge_per_lambda <- function(job, target) 2 * job$sum_scale / target$curvature
-
-#' More cosines, if the chosen priors come near to using them all
-#'
-#' @inheritParams with_families
-#' @noRd
-finer_resolution <- function(job, term, part) {
-  if (!is.null(part$penalties) || !is.null(part$fixed)) {
-    return(part$resolution)
-  }
-  crowded <- sum(part$choice$weight * part$choice$edf) > 0.45 * part$resolution
-  wanted <- if (crowded) min(2L * part$resolution, resolution_range(job, term)[2L])
-  max(wanted, part$resolution)
 }

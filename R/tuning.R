@@ -59,55 +59,39 @@ new_tuning <- function(job, chosen, ar) {
 
 #' The choices of a penalised fit
 #'
-#' @param job List made by `new_job()`.
-#' @param estimate List: the final estimate.
-#' @param efficient Number: gamma before any allowance for bias.
+#' @inheritParams fit_penalised
+#' @param result List from C.
 #' @noRd
-penalised_tuning <- function(job, estimate, efficient) {
-  names <- kernel_names(job$model)
-  system <- estimate$system
-  lambda <- term_edf <- weights <- terms <- NULL
-  path <- job$controls$reused$path
-  for (k in seq_along(names)) {
-    part <- estimate$parts[[k]]
-    lambda[k] <- part$choice$lambda[[which.max(part$choice$weight)]]
-    term_edf[k] <- sum(system$leverage[system$owner == k])
-    weights <- c(weights, list(part$choice$weight))
-    terms <- c(terms, list(list(
-      penalties = part$penalties, resolution = part$resolution,
-      fixed = part$choice[c("weight", "lambda", "information")]
-    )))
-    if (is.null(job$controls$reused)) path <- extend_path(path, part$choice, names[k])
+penalised_tuning <- function(work, result) {
+  kernels <- kernel_names(work$job$model)
+  estimate <- result$estimate
+  lambda <- term_edf <- weights <- terms <- path <- NULL
+  for (k in seq_along(kernels)) {
+    part <- work$parts[[k]]
+    choice <- result$choices[[k]]
+    labels <- NULL
+    for (family in part$families) labels <- c(labels, names(family$priors))
+    names(choice$weight) <- labels
+    lambda[k] <- choice$lambda[[which.max(choice$weight)]]
+    term_edf[k] <- sum(estimate$leverage[estimate$owner == k])
+    weights <- c(weights, list(choice$weight))
+    fixed <- choice[c("weight", "lambda", "information")]
+    terms[[k]] <- list(penalties = part$penalties, resolution = part$resolution, fixed = fixed)
+    shown <- choice$path
+    shown <- c(
+      list(term = rep.int(kernels[k], length(shown$member)), penalty = labels[shown$member]),
+      shown[c("lambda", "edf", "score")]
+    )
+    path <- if (k == 1L) shown else Map(c, path, shown)
   }
-  if (length(names) > 1L) names(lambda) <- names(weights) <- names
+  if (length(kernels) > 1L) names(lambda) <- names(weights) <- kernels
   list(
-    lambda = lambda, penalty_weights = if (length(names) == 1L) weights[[1L]] else weights,
-    gamma = estimate$noise$gamma, edf = system$edf, term_edf = term_edf, path = path,
+    lambda = lambda, penalty_weights = if (length(kernels) == 1L) weights[[1L]] else weights,
+    gamma = estimate$gamma, edf = estimate$edf, term_edf = term_edf,
+    path = work$job$controls$reused$path %||% new_frame(path, length(path$term)),
     choices = list(
-      terms = terms, calibration = estimate$calibration[c("gamma", "curvature", "shares")],
-      efficient = efficient, multiple = estimate$multiple
+      terms = terms, calibration = result$calibration[c("gamma", "curvature", "shares")],
+      efficient = result$efficient, multiple = result$multiple
     )
   )
-}
-
-#' Add to a table the paths of a kernel's penalties that have weight
-#'
-#' @param path Data frame or NULL.
-#' @param choice List made by `choose_prior()`.
-#' @param name String: the kernel's name.
-#' @noRd
-extend_path <- function(path, choice, name) {
-  count <- dim(choice$grid)[1L]
-  members <- seq_along(choice$weight)[choice$weight > 0]
-  member <- rep(members, each = count)
-  cell <- (member - 1L) * count + seq_len(count)
-  allowed <- choice$values$score[cell] < Inf
-  cell <- cell[allowed]
-  columns <- list(
-    term = c(path$term, rep.int(name, length(cell))),
-    penalty = c(path$penalty, names(choice$weight)[member[allowed]]),
-    lambda = c(path$lambda, choice$grid[cell] / choice$per_lambda),
-    edf = c(path$edf, choice$values$edf[cell]), score = c(path$score, choice$values$score[cell])
-  )
-  new_frame(columns, length(columns$term))
 }

@@ -48,6 +48,8 @@ enum { STRETCH_ROWS = 2048, PANEL_ROWS = 96 };
 
 /* out (rows, zeroed) = X theta. */
 void design_forward(const block *b, const double *theta, double *out);
+/* out (rows) = y - X theta. */
+void design_residuals(const block *b, const double *y, const double *theta, double *out);
 /* out (width) = X' (weight * r clipped at gamma); a NULL weight is 1. */
 void design_adjoint(const block *b, const double *r, const double *weight, double gamma,
                     double *out);

@@ -123,6 +123,17 @@ void design_forward(const block *b, const double *theta, double *out) {
   filter_forward(b, out);
 }
 
+void design_residuals(const block *b, const double *y, const double *theta, double *out) {
+  const double one = 1;
+  double *negated = b->host.allocate(b->width);
+  for (int k = 0; k < b->width; k++) {
+    negated[k] = -theta[k];
+  }
+  memset(out, 0, b->rows * sizeof(double));
+  design_forward(b, negated, out);
+  b->host.simd.combine(out, b->rows, &one, 1, y, 0);
+}
+
 static void adjoint_aggregation(const pass *p, stretch at, const double *window, const double *r,
                                 double *sums) {
   double flux[STRETCH_ROWS + 2];

@@ -26,8 +26,9 @@ const double *ffi_square(SEXP x, int *size, const char *what);
 int ffi_list_length(SEXP list, const char *what);
 /* A list's element, or R's NULL. */
 SEXP ffi_field(SEXP list, const char *name);
-/* A list's element that is one number. */
+/* As ffi_number() and ffi_count(), of a list's element. */
 double ffi_number_in(SEXP list, const char *name);
+int ffi_count_in(SEXP list, const char *name, int lower, int upper);
 
 /* Calls a function of the package on two protected values that evaluate to themselves. */
 SEXP ffi_call_back(const char *function, SEXP first, SEXP second);
@@ -35,7 +36,12 @@ SEXP ffi_call_back(const char *function, SEXP first, SEXP second);
 /* Zeroed, unprotected results. */
 SEXP ffi_new_vector(R_xlen_t length);
 SEXP ffi_new_matrix(int rows, int cols);
-/* The same, made as an element of a protected list. */
+/* Unprotected copies. */
+SEXP ffi_copy_vector(const double *values, R_xlen_t length);
+SEXP ffi_copy_matrix(const double *values, int rows, int cols);
+/* An unprotected list with these names, ended by "", whose first `count` elements are numbers. */
+SEXP ffi_new_record(const char **names, const double *numbers, int count);
+/* Zeroed results, made as an element of a protected list. */
 double *ffi_vector_in(SEXP list, int element, R_xlen_t length);
 double *ffi_matrix_in(SEXP list, int element, int rows, int cols);
 /* Zeroed memory that R frees when the .Call returns or is interrupted. */

@@ -13,6 +13,8 @@ typedef struct {
 runtime ffi_runtime(SEXP settings) {
   const int *values = ffi_integers(settings, 2, "settings");
   return (runtime){.allocate = ffi_scratch,
+                   .mark = vmaxget,
+                   .release = vmaxset,
                    .poll = R_CheckUserInterrupt,
                    .threads = larger(1, smaller(values[0], MOST_THREADS)),
                    .simd = simd_choose((simd_level)larger(0, smaller(values[1], SIMD_AVX512)))};
@@ -65,7 +67,7 @@ static void read_operator(SEXP x, const block *b, column_set *set) {
 }
 
 static column_set read_set(SEXP x, const block *b, SEXP holder) {
-  column_set set = {.kind = (column_kind)ffi_count(ffi_field(x, "kind"), 0, AGGREGATION, "kind"),
+  column_set set = {.kind = (column_kind)ffi_count_in(x, "kind", 0, AGGREGATION),
                     .first = b->width};
   SEXP scale = ffi_field(x, "scale");
   set.scale = ffi_doubles(scale, ANY_LENGTH, "scale");
@@ -115,8 +117,7 @@ static void read_filter(SEXP filter, block *b) {
 }
 
 block ffi_block(SEXP x, SEXP settings, SEXP holder) {
-  block b = {.host = ffi_runtime(settings),
-             .rows = ffi_count(ffi_field(x, "size"), 0, INT_MAX / 2, "size")};
+  block b = {.host = ffi_runtime(settings), .rows = ffi_count_in(x, "size", 0, INT_MAX / 2)};
   read_segments(ffi_field(x, "segments"), &b);
   read_filter(ffi_field(x, "filter"), &b);
   SEXP columns = ffi_field(x, "columns");

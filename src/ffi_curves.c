@@ -176,7 +176,7 @@ SEXP ffi_curves_interpolate(SEXP store, SEXP rows, SEXP grid, SEXP rule) {
                               ffi_number(ffi_field(rule, "hidden"), "hidden"),
                               ffi_number(ffi_field(rule, "overhang"), "overhang"),
                               ffi_number(ffi_field(rule, "tolerance"), "tolerance"),
-                              ffi_count(ffi_field(rule, "adaptive"), 0, 1, "adaptive") == 1};
+                              ffi_count_in(rule, "adaptive", 0, 1) == 1};
   SEXP out = PROTECT(ffi_new_matrix(chosen.n, size));
   for (int i = 0; i < chosen.n && size > 0; i++) {
     curves_interpolate(read_selected(&chosen, i), at, size, &limits, NA_REAL, REAL(out) + i,

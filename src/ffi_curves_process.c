@@ -30,10 +30,9 @@ static partition read_partition(SEXP sizes) {
 }
 
 static matern_process read_process(SEXP list) {
-  return (matern_process){ffi_count(ffi_field(list, "order"), 1, MAX_ORDER, "order"),
-                          ffi_number(ffi_field(list, "rate"), "rate"),
-                          ffi_number(ffi_field(list, "noise"), "noise"),
-                          ffi_number(ffi_field(list, "start"), "start")};
+  return (matern_process){
+      ffi_count_in(list, "order", 1, MAX_ORDER), ffi_number(ffi_field(list, "rate"), "rate"),
+      ffi_number(ffi_field(list, "noise"), "noise"), ffi_number(ffi_field(list, "start"), "start")};
 }
 
 /* A matrix with a column per point, and from 1 to MAX_FACTORS + 1 rows. */

@@ -12,6 +12,15 @@ SEXP ffi_forward(SEXP x, SEXP theta, SEXP settings) {
   return out;
 }
 
+SEXP ffi_residuals(SEXP x, SEXP y, SEXP theta, SEXP settings) {
+  const block b = ffi_block(x, settings, PROTECT(Rf_allocVector(VECSXP, 1)));
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, b.rows));
+  design_residuals(&b, ffi_doubles(y, b.rows, "y"), ffi_doubles(theta, b.width, "theta"),
+                   REAL(out));
+  UNPROTECT(2);
+  return out;
+}
+
 SEXP ffi_adjoint(SEXP x, SEXP residuals, SEXP gamma, SEXP weight, SEXP settings) {
   const block b = ffi_block(x, settings, PROTECT(Rf_allocVector(VECSXP, 1)));
   SEXP out = PROTECT(ffi_new_vector(b.width));

@@ -1,4 +1,4 @@
-/* Algebra on Gram matrices. A routine returns NULL if the matrix that it factorises is singular. */
+/* Algebra on Gram matrices. */
 #include "ffi_moments.h"
 #include "ffi_engine.h"
 
@@ -52,6 +52,7 @@ SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP settings) {
   return out;
 }
 
+/* NULL if the columns are collinear. */
 SEXP ffi_profile_out(SEXP held, SEXP x, SEXP ridge, SEXP settings) {
   const runtime host = ffi_runtime(settings);
   const moments a = ffi_moments(held, R_NilValue);
@@ -66,29 +67,12 @@ SEXP ffi_profile_out(SEXP held, SEXP x, SEXP ridge, SEXP settings) {
   return result == STATUS_OK ? out : R_NilValue;
 }
 
-SEXP ffi_ridge_system(SEXP held, SEXP x, SEXP ridge, SEXP rhs, SEXP settings) {
+SEXP ffi_semidefinite_root(SEXP x, SEXP settings) {
   const runtime host = ffi_runtime(settings);
-  const moments a = ffi_moments(held, R_NilValue);
-  const matrix b = ffi_columns(x, a.held.rows, "basis");
-  const char *names[] = {"gram", "factor", "inverse", "leverage", "rhs", "coef", ""};
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *parts[6];
-  for (int k = 0; k < 6; k++) {
-    parts[k] = k < 3 ? ffi_matrix_in(out, k, b.cols, b.cols) : ffi_vector_in(out, k, b.cols);
-  }
-  const ridge_system system = {parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]};
-  const status result = moments_solve(&host, a, b, ffi_doubles(ridge, b.cols, "ridge"),
-                                      ffi_doubles(rhs, b.rows, "b"), &system);
-  UNPROTECT(1);
-  return result == STATUS_OK ? out : R_NilValue;
-}
-
-SEXP ffi_orthonormalise(SEXP held, SEXP x, SEXP settings) {
-  const runtime host = ffi_runtime(settings);
-  const moments a = ffi_moments(held, R_NilValue);
-  const int count = ffi_columns(x, a.held.rows, "directions").cols;
-  SEXP out = PROTECT(Rf_duplicate(x));
-  moments_orthonormalise(&host, a, REAL(out), count);
-  UNPROTECT(1);
-  return out;
+  int size = 0;
+  const double *values = ffi_square(x, &size, "covariance");
+  double *root = ffi_scratch((size_t)size * size);
+  const int rank = linalg_semidefinite_root(
+      &host, linalg_copy(&host, as_matrix(values, size, size)), size, root);
+  return ffi_copy_matrix(root, size, rank);
 }

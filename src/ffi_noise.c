@@ -1,4 +1,5 @@
-/* Summaries of residuals, and the choice of gamma from them. */
+/* Summaries of residuals, and their autoregression. */
+#include "autoregression.h"
 #include "ffi_block.h"
 #include "ffi_engine.h"
 #include "noise.h"
@@ -46,70 +47,6 @@ SEXP ffi_histogram(SEXP residuals, SEXP weight, SEXP unit) {
   return out;
 }
 
-/* The sums at some consecutive edges, as a vector for each kind. */
-static SEXP list_edges(const fitted_noise *noise, int first, int last) {
-  const char *names[] = {"gamma", "psi", "squares", "sizes", "variance", ""};
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *columns[5];
-  for (int k = 0; k < 5; k++) {
-    columns[k] = ffi_vector_in(out, k, last - first + 1);
-  }
-  for (int edge = first; edge <= last; edge++) {
-    const edge_sums at = noise->profile->edges[edge];
-    const double row[] = {at.gamma, at.psi, at.squares, at.sizes, noise_variance(noise, edge)};
-    for (int k = 0; k < 5; k++) {
-      columns[k][edge - first] = row[k];
-    }
-  }
-  UNPROTECT(1);
-  return out;
-}
-
-static double choose_gamma(SEXP request, const fitted_noise *noise, double diverging) {
-  SEXP wanted = ffi_field(request, "gamma");
-  const noise_profile *profile = noise->profile;
-  if (!Rf_isNull(wanted) && !Rf_isString(wanted)) {
-    return ffi_number(wanted, "gamma");
-  }
-  const double least = ffi_number_in(request, "least");
-  const double chosen =
-      Rf_isString(wanted)
-          ? diverging
-          : profile->edges[noise_efficient_edge(noise, noise_nearest_edge(profile, diverging))]
-                .gamma;
-  return chosen > least ? chosen : least;
-}
-
-SEXP ffi_describe_noise(SEXP bins, SEXP request) {
-  noise_profile profile;
-  noise_accumulate(ffi_doubles(bins, (R_xlen_t)HISTOGRAM_SUMS * HISTOGRAM_BINS, "bins"),
-                   ffi_number_in(request, "unit"), ffi_number_in(request, "by_curve") != 0,
-                   &profile);
-  const double size = ffi_number_in(request, "size");
-  const fitted_noise noise = noise_after_fit(&profile, ffi_number_in(request, "edf"), size);
-  const double diverging = noise_diverging_gamma(&profile, ffi_number_in(request, "clipped"));
-  const double gamma = choose_gamma(request, &noise, diverging);
-  const int edge = noise_nearest_edge(&profile, gamma), upper = noise_quantile_edge(&profile, 0.85);
-  const char *names[] = {"gamma",   "curvature", "squares", "variance", "size",
-                         "clipped", "total",     "wider",   "upper",    ""};
-  const double numbers[] = {gamma,
-                            noise_curvature(&noise, edge),
-                            profile.edges[edge].squares,
-                            noise_variance(&noise, edge),
-                            size,
-                            profile.edges[edge].outside,
-                            profile.total};
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
-  for (int k = 0; k < 7; k++) {
-    SET_VECTOR_ELT(out, k, Rf_ScalarReal(numbers[k]));
-  }
-  const int wide = larger(edge, noise_nearest_edge(&profile, diverging));
-  SET_VECTOR_ELT(out, 7, list_edges(&noise, edge, wide));
-  SET_VECTOR_ELT(out, 8, list_edges(&noise, upper, upper));
-  UNPROTECT(1);
-  return out;
-}
-
 /* The residuals are clipped at three times their upper quartile in size, and then centred. */
 SEXP ffi_lag_products(SEXP x, SEXP residuals, SEXP unit, SEXP lags, SEXP settings) {
   const block b = ffi_block(x, settings, PROTECT(Rf_allocVector(VECSXP, 1)));
@@ -131,4 +68,26 @@ SEXP ffi_lag_products(SEXP x, SEXP residuals, SEXP unit, SEXP lags, SEXP setting
   residuals_lag_products(&b, clipped, ffi_optional(weight, b.rows, "weight"), most, REAL(out));
   UNPROTECT(3);
   return out;
+}
+
+/* From sums of lag products, of which each pair is worth `share` of an independent one. Returns
+ * NULL if the `present` coefficients are as good. */
+SEXP ffi_revise_ar(SEXP sums, SEXP share, SEXP choose, SEXP present) {
+  int kinds = 0, lags = 0;
+  const double *at = ffi_matrix(sums, &kinds, &lags, "sums");
+  const double *old = ffi_doubles(present, ANY_LENGTH, "ar"), worth = ffi_number(share, "share");
+  const int old_order = Rf_length(present);
+  if (kinds != LAG_PRODUCT_SUMS || lags > MOST_AR_ORDER + 1 || old_order >= lags) {
+    ffi_refuse("sums");
+  }
+  double correlation[MOST_AR_ORDER + 1], pairs[MOST_AR_ORDER + 1], ar[MOST_AR_ORDER];
+  for (int lag = 0; lag < lags; lag++, at += kinds) {
+    pairs[lag] = worth * at[0], correlation[lag] = at[1] / fmax(at[2], 1e-300);
+  }
+  const int order =
+      autoregression_fit(correlation, pairs, lags - 1, ffi_count(choose, 0, 1, "choose"), ar);
+  const int better = old_order == 0 ? order > 0
+                                    : autoregression_innovation(correlation, old, old_order) >
+                                          1.001 * autoregression_innovation(correlation, ar, order);
+  return better ? ffi_copy_vector(ar, order) : R_NilValue;
 }

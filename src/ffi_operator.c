@@ -15,9 +15,9 @@ static int int_length(SEXP x, const char *what) {
 
 static Placement read_placement(SEXP placement) {
   SEXP slot = ffi_field(placement, "slot");
-  const Placement at = {.curves = ffi_count(ffi_field(placement, "curves"), 1, INT_MAX, "curves"),
+  const Placement at = {.curves = ffi_count_in(placement, "curves", 1, INT_MAX),
                         .columns = int_length(slot, "slot"),
-                        .size = ffi_count(ffi_field(placement, "size"), 1, INT_MAX, "size"),
+                        .size = ffi_count_in(placement, "size", 1, INT_MAX),
                         .slot = ffi_integers(slot, ANY_LENGTH, "slot")};
   if ((double)at.curves * at.columns > INT_MAX) {
     ffi_refuse("slot");
@@ -28,9 +28,9 @@ static Placement read_placement(SEXP placement) {
 SEXP ffi_lay_out(SEXP values, SEXP placement, SEXP padding) {
   const Placement at = read_placement(placement);
   const double *data = ffi_doubles(values, (R_xlen_t)at.curves * at.columns, "values");
-  const Padding pad = {.before = ffi_count(ffi_field(padding, "before"), 0, INT_MAX, "before"),
-                       .after = ffi_count(ffi_field(padding, "after"), 0, INT_MAX, "after"),
-                       .cycle = ffi_count(ffi_field(padding, "cycle"), 0, at.size, "cycle")};
+  const Padding pad = {.before = ffi_count_in(padding, "before", 0, INT_MAX),
+                       .after = ffi_count_in(padding, "after", 0, INT_MAX),
+                       .cycle = ffi_count_in(padding, "cycle", 0, at.size)};
   const double length = ((double)pad.before + at.size + pad.after) * at.curves;
   if (length > INT_MAX) {
     ffi_refuse("padding");
@@ -46,7 +46,7 @@ static Window read_window(SEXP window, int curves) {
   const int ranges = int_length(from, "from");
   return (Window){.u = ffi_doubles(u, ANY_LENGTH, "u"),
                   .stride = int_length(u, "u") / curves,
-                  .before = ffi_count(ffi_field(window, "before"), 0, INT_MAX, "before"),
+                  .before = ffi_count_in(window, "before", 0, INT_MAX),
                   .ranges = ranges,
                   .from = ffi_integers(from, ranges, "from"),
                   .to = ffi_integers(ffi_field(window, "to"), ranges, "to")};

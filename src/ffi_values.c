@@ -94,6 +94,10 @@ double ffi_number_in(SEXP list, const char *name) {
   return ffi_number(ffi_field(list, name), name);
 }
 
+int ffi_count_in(SEXP list, const char *name, int lower, int upper) {
+  return ffi_count(ffi_field(list, name), lower, upper, name);
+}
+
 static SEXP zeroed(SEXP x) {
   if (XLENGTH(x) > 0) {
     memset(REAL(x), 0, (size_t)XLENGTH(x) * sizeof(double));
@@ -104,6 +108,30 @@ static SEXP zeroed(SEXP x) {
 SEXP ffi_new_vector(R_xlen_t length) { return zeroed(Rf_allocVector(REALSXP, length)); }
 
 SEXP ffi_new_matrix(int rows, int cols) { return zeroed(Rf_allocMatrix(REALSXP, rows, cols)); }
+
+static SEXP filled(SEXP x, const double *values) {
+  if (XLENGTH(x) > 0) {
+    memcpy(REAL(x), values, (size_t)XLENGTH(x) * sizeof(double));
+  }
+  return x;
+}
+
+SEXP ffi_copy_vector(const double *values, R_xlen_t length) {
+  return filled(Rf_allocVector(REALSXP, length), values);
+}
+
+SEXP ffi_copy_matrix(const double *values, int rows, int cols) {
+  return filled(Rf_allocMatrix(REALSXP, rows, cols), values);
+}
+
+SEXP ffi_new_record(const char **names, const double *numbers, int count) {
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (int k = 0; k < count; k++) {
+    SET_VECTOR_ELT(out, k, Rf_ScalarReal(numbers[k]));
+  }
+  UNPROTECT(1);
+  return out;
+}
 
 double *ffi_vector_in(SEXP list, int element, R_xlen_t length) {
   return REAL(SET_VECTOR_ELT(list, element, ffi_new_vector(length)));

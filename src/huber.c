@@ -94,7 +94,7 @@ static status refactorise(solver *s, double damping) {
   const size_t size = s->problem->size;
   s->remembered = 0;
   for (;;) {
-    s->problem->curvature(s->problem->context, s->c, damping, s->factor);
+    s->problem->curvature(s->problem->context, damping, s->factor);
     for (size_t i = 0; i < size; i++) {
       s->factor[i + i * size] += s->problem->ridge[i];
     }
@@ -110,10 +110,10 @@ status huber_solve(const runtime *host, const huber_problem *problem, huber_sett
                    double *factor, double *c, double *score) {
   const size_t size = problem->size;
   solver s = {.host = host, .problem = problem, .factor = factor, .c = c, .score = score};
-  s.gradient = host->allocate(size), s.trial_gradient = host->allocate(size);
-  s.direction = host->allocate(size), s.trial = host->allocate(size);
-  s.moves = host->allocate(size * QUASI_NEWTON_STEPS);
-  s.changes = host->allocate(size * QUASI_NEWTON_STEPS);
+  s.gradient = host->allocate(size * (4 + 2 * QUASI_NEWTON_STEPS));
+  s.trial_gradient = s.gradient + size, s.direction = s.gradient + 2 * size;
+  s.trial = s.gradient + 3 * size, s.moves = s.gradient + 4 * size;
+  s.changes = s.moves + size * QUASI_NEWTON_STEPS;
   gradient_at(&s, c, s.gradient);
   double least = INFINITY;
   for (int step = 0, stalled = 0;; step++) {

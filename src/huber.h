@@ -8,10 +8,11 @@ typedef struct {
   int size;
   const double *ridge; /* size; 0 where unpenalised */
   /* out (size) = X' w psi(r). */
-  void (*score)(const void *context, const double *c, double *out);
-  /* out (size x size) = X' w v X, where v is 1, or damping * gamma / |r| on a clipped row. */
-  void (*curvature)(const void *context, const double *c, double damping, double *out);
-  const void *context;
+  void (*score)(void *context, const double *c, double *out);
+  /* out (size x size) = X' w v X, where v is 1, or damping * gamma / |r| on a clipped row; at the
+   * point of the last score. */
+  void (*curvature)(void *context, double damping, double *out);
+  void *context;
 } huber_problem;
 
 typedef struct {

@@ -3,12 +3,21 @@
 #include <R_ext/BLAS.h>
 #include <R_ext/Lapack.h>
 #include <math.h>
+#include <string.h>
 
 static const double ONE = 1, MINUS_ONE = -1;
 
 /* The columns in a batch, at `work` multiply-adds each. Even the reference BLAS then takes under a
  * second. */
 static int batch_size(double work) { return (int)fmax(16, 4e8 / fmax(work, 1)); }
+
+double *linalg_copy(const runtime *host, matrix a) {
+  double *copy = host->allocate((size_t)a.rows * a.cols);
+  for (size_t j = 0; j < (size_t)a.cols; j++) {
+    memcpy(copy + j * a.rows, a.values + j * a.ld, a.rows * sizeof(double));
+  }
+  return copy;
+}
 
 static void multiply(const runtime *host, const char *form, matrix a, matrix b, double *out) {
   const int rows = form[0] == 'T' ? a.cols : a.rows, batch = batch_size((double)a.rows * a.cols);
@@ -87,6 +96,20 @@ status linalg_cholesky(const runtime *host, double *a, int n) {
     F77_CALL(dpotrf)("U", &count, corner, &n, &info FCONE);
   }
   return info == 0 ? STATUS_OK : STATUS_SINGULAR;
+}
+
+int linalg_semidefinite_root(const runtime *host, double *a, int n, double *out) {
+  int *pivots = runtime_integers(host, n), rank = 0, info = 0;
+  double tolerance = -1;
+  F77_CALL(dpstrf)
+  ("U", &n, a, &n, pivots, &rank, &tolerance, host->allocate(2 * (size_t)n), &info FCONE);
+  /* A positive info only says that the rank is not full. */
+  for (size_t j = 0; j < (size_t)rank && info >= 0; j++) {
+    for (size_t i = 0; i < (size_t)n; i++) {
+      out[pivots[i] - 1 + j * n] = j <= i ? a[j + i * n] : 0;
+    }
+  }
+  return info >= 0 ? rank : 0;
 }
 
 static void triangular_solve(const char *form, const double *u, int n, int ld, double *x) {

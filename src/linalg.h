@@ -16,6 +16,8 @@ static inline matrix as_matrix(const double *values, int rows, int cols) {
   return (matrix){values, rows, cols, larger(rows, 1)};
 }
 
+/* A copy with no gaps between its columns. */
+double *linalg_copy(const runtime *host, matrix a);
 /* out (zeroed) = a'b, and a b. */
 void linalg_cross(const runtime *host, matrix a, matrix b, double *out);
 void linalg_times(const runtime *host, matrix a, matrix b, double *out);
@@ -29,6 +31,8 @@ status linalg_cholesky(const runtime *host, double *a, int n);
 /* x = (U'U)^-1 x, and out (zeroed) = (U'U)^-1. */
 void linalg_cholesky_solve(const double *u, int n, double *x);
 void linalg_cholesky_inverse(const runtime *host, const double *u, int n, double *out);
+/* Overwrites a, sets out (n x rank) so that out out' = a, and returns the rank. */
+int linalg_semidefinite_root(const runtime *host, double *a, int n, double *out);
 /* x = U^-T x, for the leading n columns of U. */
 void linalg_forward_solve(const double *u, int n, int ld, double *x);
 /* x (rows x n) = x U^-1. */

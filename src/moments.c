@@ -22,8 +22,21 @@ void basis_cross(const runtime *host, basis b, matrix x, double *out) {
   }
 }
 
-/* out (zeroed) = A x. */
-static void moments_times(const runtime *host, moments a, matrix x, double *out) {
+void basis_add_column(basis b, int column, double factor, double *out) {
+  if (b.is_diagonal) {
+    out[column] += factor * b.columns.values[column];
+    return;
+  }
+  const double *values = b.columns.values + (size_t)column * b.columns.ld;
+#ifdef _OPENMP
+#pragma omp simd
+#endif
+  for (int i = 0; i < b.columns.rows; i++) {
+    out[i] += factor * values[i];
+  }
+}
+
+void moments_times(const runtime *host, moments a, matrix x, double *out) {
   double *products = a.is_rows ? host->allocate((size_t)a.held.cols * x.cols) : out;
   linalg_cross(host, a.held, x, products);
   if (a.is_rows) {
@@ -73,19 +86,37 @@ status moments_profile_out(const runtime *host, moments a, matrix b, const doubl
   return result;
 }
 
+status moments_invert(const runtime *host, matrix gram, const double *ridge, double *factor,
+                      double *inverse) {
+  memcpy(factor, gram.values, (size_t)gram.rows * gram.cols * sizeof(double));
+  const status result = ridge_factor(host, factor, ridge, gram.cols);
+  if (result == STATUS_OK) {
+    linalg_cholesky_inverse(host, factor, gram.cols, inverse);
+  }
+  return result;
+}
+
+size_t moments_system_length(int size) { return 3 * (size_t)size * (size + 1); }
+
+ridge_system moments_system_in(double *memory, int size) {
+  const size_t square = (size_t)size * size;
+  double *vectors = memory + 3 * square;
+  return (ridge_system){memory,  memory + square, memory + 2 * square,
+                        vectors, vectors + size,  vectors + 2 * (size_t)size};
+}
+
 status moments_solve(const runtime *host, moments a, matrix b, const double *ridge,
                      const double *rhs, const ridge_system *out) {
   const size_t size = b.cols;
   moments_within(host, a, (basis){b, 0}, out->gram);
-  memcpy(out->factor, out->gram, size * size * sizeof(double));
-  const status result = ridge_factor(host, out->factor, ridge, b.cols);
+  const status result =
+      moments_invert(host, as_matrix(out->gram, b.cols, b.cols), ridge, out->factor, out->inverse);
   if (result != STATUS_OK) {
     return result;
   }
   linalg_cross(host, b, as_matrix(rhs, b.rows, 1), out->rhs);
   memcpy(out->coef, out->rhs, size * sizeof(double));
   linalg_cholesky_solve(out->factor, b.cols, out->coef);
-  linalg_cholesky_inverse(host, out->factor, b.cols, out->inverse);
   for (size_t j = 0; j < size; j++) {
     out->leverage[j] = 1 - ridge[j] * out->inverse[j + j * size];
   }

@@ -19,6 +19,10 @@ typedef struct {
 moments moments_part(moments all, int first, int count);
 /* out (zeroed) = B' x. */
 void basis_cross(const runtime *host, basis b, matrix x, double *out);
+/* Adds a multiple of one column to out. */
+void basis_add_column(basis b, int column, double factor, double *out);
+/* out (zeroed) = A x. */
+void moments_times(const runtime *host, moments a, matrix x, double *out);
 /* out (zeroed) = B' A B. */
 void moments_within(const runtime *host, moments a, basis b, double *out);
 
@@ -26,7 +30,11 @@ void moments_within(const runtime *host, moments a, basis b, double *out);
 status moments_profile_out(const runtime *host, moments a, matrix b, const double *ridge,
                            double *whitened, double *link);
 
-/* Ridge regression in a basis. Every matrix is square, and starts zeroed. */
+/* The Cholesky factor of gram + diag(ridge), and its inverse (zeroed). */
+status moments_invert(const runtime *host, matrix gram, const double *ridge, double *factor,
+                      double *inverse);
+
+/* Ridge regression in a basis. It lives in one stretch of zeroed memory. */
 typedef struct {
   double *gram;             /* B' A B */
   double *factor, *inverse; /* of gram + diag(ridge) */
@@ -34,6 +42,8 @@ typedef struct {
   double *rhs, *coef;       /* B' b, and the solution */
 } ridge_system;
 
+size_t moments_system_length(int size);
+ridge_system moments_system_in(double *memory, int size);
 status moments_solve(const runtime *host, moments a, matrix b, const double *ridge,
                      const double *rhs, const ridge_system *out);
 

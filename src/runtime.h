@@ -5,8 +5,11 @@
 #include "simd.h"
 
 typedef struct {
-  /* Zeroed memory that the host frees. Neither callback may run inside a parallel region. */
+  /* Zeroed memory that the host frees. No callback may run inside a parallel region. */
   double *(*allocate)(size_t length);
+  /* Releasing a mark frees all that was allocated since it was taken. */
+  void *(*mark)(void);
+  void (*release)(const void *mark);
   void (*poll)(void);
   int threads;
   simd_kernels simd;

@@ -33,7 +33,6 @@ test_that("data that cannot be fitted are refused", {
   expect_error(flr(p$curves[1:3], p$y[1:3]), "too few", class = "funkern_error")
   expect_error(flr(p$x * 1e200, p$y), "overflow", class = "funkern_error")
   singular <- list(gram = matrix(1, 2, 2))
-  expect_error(ridge_system(singular, diag(2), c(0, 0)), "collinear", class = "funkern_error")
   expect_error(profile_out(singular, diag(2)), "collinear", class = "funkern_error")
   expect_error(check_design_size(6000, 6000), "curve_resample", class = "funkern_error_size")
   expect_error(check_design_size(2e9, 10), "chunks", class = "funkern_error_size")

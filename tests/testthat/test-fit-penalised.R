@@ -111,8 +111,6 @@ test_that("a solve that runs out of steps says so", {
   p <- brownian_problem()
   view <- new_view(flr(p$curves, p$y)$design)
   job <- new_job(view, fit_controls(lambda = 1e-8, gamma = 1e-4), NULL)
-  expect_warning(
-    converge_huber(job, settle_penalised(job), 1e-4, steps = 1L),
-    class = "funkern_warning_convergence"
-  )
+  work <- list2env(list(job = job, ar = numeric()))
+  expect_warning(fit_penalised(work, steps = 1L), class = "funkern_warning_convergence")
 })

@@ -13,19 +13,13 @@ test_that("a Gram matrix and its rows give R's products, short and long, thin an
   }
 })
 
-test_that("ridge systems and profiles equal their formulas", {
+test_that("taking columns out of the normal equations equals its formula", {
   withr::local_seed(2)
   for (size in c(1, 5, 70)) {
     gram <- crossprod(matrix(rnorm(8000), 100))
     basis <- matrix(rnorm(80 * size), 80)
     ridge <- rexp(size)
-    b <- rnorm(80)
     inverse <- solve(crossprod(basis, gram %*% basis) + diag(ridge, size))
-    system <- ridge_system(list(gram = gram), basis, ridge, b)
-    expect_equal(system$inverse, inverse)
-    expect_equal(crossprod(system$factor), solve(inverse))
-    expect_equal(system$coef, drop(inverse %*% crossprod(basis, b)))
-    expect_equal(system$leverage, diag(inverse %*% system$gram))
     profile <- profile_out(list(gram = gram), basis, ridge)
     expect_equal(tcrossprod(profile$whitened), basis %*% inverse %*% t(basis))
     expect_equal(profile$link, gram %*% profile$whitened)
@@ -35,8 +29,8 @@ test_that("ridge systems and profiles equal their formulas", {
 test_that("factorisations that go in batches equal R's", {
   withr::local_seed(3)
   gram <- toeplitz(0.9^(0:999)) + tcrossprod(rnorm(1000))
-  system <- ridge_system(list(gram = gram), diag(1000), rep(0.5, 1000))
-  expect_equal(system$factor, chol(gram + diag(0.5, 1000)))
+  whitened <- profile_out(list(gram = gram), diag(1000), rep(0.5, 1000))$whitened
+  expect_equal(whitened, backsolve(chol(gram + diag(0.5, 1000)), diag(1000)))
   for (size in c(1, 128, 129, 300)) {
     part <- gram[1:size, 1:size, drop = FALSE]
     pairs <- .Call(ffi_eigen, part, runtime())
@@ -46,12 +40,9 @@ test_that("factorisations that go in batches equal R's", {
   }
 })
 
-test_that("directions are made orthonormal, and one that adds nothing becomes zero", {
+test_that("a semidefinite matrix has a root of its rank", {
   withr::local_seed(4)
-  gram <- crossprod(matrix(rnorm(60), 10))
-  x <- matrix(rnorm(18), 6)
-  repeated <- cbind(x[, 1], 2 * x[, 1], x[, -1])
-  found <- .Call(ffi_orthonormalise, list(gram = gram), repeated, runtime())
-  expect_identical(found[, 2], numeric(6))
-  expect_equal(found[, -2], x %*% solve(chol(crossprod(x, gram %*% x))))
+  x <- tcrossprod(matrix(rnorm(30), 10))
+  expect_identical(dim(semidefinite_root(x)), c(10L, 3L))
+  expect_equal(tcrossprod(semidefinite_root(x)), x)
 })

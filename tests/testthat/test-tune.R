@@ -53,20 +53,20 @@ test_that("the diverging gamma solves its equation", {
   )
 })
 
-test_that("a histogram gives the exact Huber sums at its edges", {
+test_that("the histogram gives the exact Huber sums at gamma", {
   withr::local_seed(3)
-  r <- c(0, 0, rt(500, 1))
-  w <- rexp(502)
-  request <- list(unit = 0.7, by_curve = FALSE, edf = 0, size = sum(w), clipped = 5, least = 0)
-  for (gamma in c(0.7 / 4, 0.7, 0.7 * 13)) {
-    noise <- .Call(ffi_describe_noise, .Call(ffi_histogram, r, w, 0.7), c(request, gamma = gamma))
-    psi <- pmax(-gamma, pmin(r, gamma))
-    expect_equal(noise$clipped, sum(w[psi != r]))
-    expect_equal(noise$wider$psi[1], sum(w * psi))
-    expect_equal(noise$squares, sum(w * psi^2))
-    expect_equal(noise$wider$sizes[1], sum(w * abs(psi)), tolerance = 1e-3)
+  p <- brownian_problem(200, noise = function(n) rt(n, 1))
+  w <- rexp(200)
+  w <- w / mean(w)
+  for (gamma in c(0.3, 1, 13)) {
+    fit <- flr(p$curves, p$y, weights = w, gamma = gamma, lambda = 1e-4)
+    r <- unname(residuals(fit))
+    dof <- 200 - tuning(fit)$edf
+    curvature <- (sum(w[abs(r) <= gamma]) - tuning(fit)$edf) / dof
+    expect_equal(fit$state$clipped, sum(w[abs(r) > gamma]))
+    expect_equal(fit$state$curvature, curvature)
+    expect_equal(fit$state$variance, sum(w * pmin(r^2, gamma^2)) / (dof * curvature^2))
   }
-  expect_equal(noise$curvature, weighted.mean(psi == r, w))
 })
 
 test_that("no criterion is misled by wild responses", {
@@ -153,7 +153,10 @@ test_that("the autoregressive filter is the Cholesky root of the noise's precisi
   filter <- reference_filter(list(size = 9, segments = 9, filter = ar_filter(ar)))
   white <- filter %*% toeplitz(ARMAacf(ar, lag.max = 8)) %*% t(filter)
   expect_equal(white / white[1], diag(9))
-  expect_equal(levinson(ARMAacf(ar, lag.max = 6)[-1], rep(1e4, 6), NULL), ar, ignore_attr = TRUE)
+  sums <- rbind(1e4, ARMAacf(ar, lag.max = 6), 1)
+  expect_equal(.Call(ffi_revise_ar, sums, 1, TRUE, numeric()), ar)
+  expect_equal(.Call(ffi_revise_ar, sums, 1, FALSE, 0.1), c(ar, 0, 0, 0))
+  expect_null(.Call(ffi_revise_ar, sums, 1, TRUE, ar + 1e-3))
 })
 
 test_that("autoregressive noise is found, and fitted by generalised least squares", {
@@ -195,18 +198,18 @@ test_that("folds are whole groups, else whole curves, else separated stretches",
 test_that("leave-one-out errors at stronger penalties equal those of refitting", {
   withr::local_seed(14)
   p <- brownian_problem(25, 12)
-  view <- new_view(flr(p$curves, p$y)$design)
-  job <- new_job(view, fit_controls(lambda = 1e-4, gamma = 1e3), NULL)
-  estimate <- converge_huber(job, settle_penalised(job), 1e3)
-  estimate$system <- penalised_system(job, estimate$parts, job$moments$b)
-  fits <- stronger_fits(estimate, estimate$system$ridge)
+  fit <- flr(p$curves, p$y, lambda = 1e-4, gamma = 1e3)
+  estimate <- c(fit$state, list(theta = fit$theta, gamma = 1e3))
+  estimate$factor <- chol(estimate$gram + diag(estimate$ridge))
+  estimate$coef <- solve(estimate$basis, fit$theta)
+  fits <- stronger_fits(estimate, estimate$ridge)
   design <- cbind(1, p$x %*% diag(p$w))
   refitted <- vapply(lambda_multiples * 1e-4 * 25 / 24, function(lambda) {
     sum(vapply(1:25, function(i) {
       p$y[i] - sum(design[i, ] * irls_solve(design[-i, ], p$y[-i], diag(c(0, p$w)), lambda))
     }, 1)^2)
   }, 1)
-  errors <- block_left_out_errors(job$view$block, estimate$theta, estimate$noise, fits, 1)
+  errors <- block_left_out_errors(fit_view(fit)$block, estimate, fits, 1)
   expect_equal(errors, refitted)
 })
 
