@@ -85,9 +85,4 @@ void columns_rows(const block *b, const column_set *set, const int *rows, const 
 
 static inline int is_operator(const column_set *set) { return set->kind >= LAG; }
 
-/* An odd number of cache lines, so that a panel's rows do not compete for the same cache sets. */
-static inline size_t panel_stride(int width) {
-  return ((size_t)width + PANEL_MULTIPLE - 1) / PANEL_MULTIPLE * PANEL_MULTIPLE + 8;
-}
-
 #endif

@@ -144,19 +144,9 @@ static void adjoint_aggregation(const pass *p, stretch at, const double *window,
   p->b->host.simd.combine(sums + 1, p->set->span - 2, flux, at.count + 2, window, 1);
 }
 
-static double total(const double *x, int count) {
-  double sum = 0;
-#ifdef _OPENMP
-#pragma omp simd reduction(+ : sum)
-#endif
-  for (int i = 0; i < count; i++) {
-    sum += x[i];
-  }
-  return sum;
-}
-
-static void add_moving_sums(const double *x, int count, int places, double factor, double *sums) {
-  const double first = total(x, count);
+static void add_moving_sums(const pass *p, const double *x, int count, int places, double factor,
+                            double *sums) {
+  const double first = p->b->host.simd.sum(x, count);
   double change = 0;
   for (int k = 0; k < places; k++) {
     change += k > 0 ? x[count + k - 1] - x[k - 1] : 0;
@@ -179,13 +169,13 @@ static void adjoint_stretch(void *context, int task, int thread) {
   if (constant && r[0] == 0) {
     return;
   }
-  sums[p->stride - 1] += set->center ? total(r, at.count) : 0;
+  sums[p->stride - 1] += set->center ? p->b->host.simd.sum(r, at.count) : 0;
   if (set->kind == AGGREGATION) {
     adjoint_aggregation(p, at, columns_window(p->b, set, at.segment, at.first), r, sums);
   } else if (is_operator(set)) {
     const double *window = columns_window(p->b, set, at.segment, at.first);
     if (constant) {
-      add_moving_sums(window, at.count, set->span, r[0], sums);
+      add_moving_sums(p, window, at.count, set->span, r[0], sums);
     } else {
       p->b->host.simd.combine(sums, set->span, r, at.count, window, 1);
     }

@@ -1,4 +1,5 @@
 #include "linalg.h"
+#include "small.h"
 
 #include <R_ext/BLAS.h>
 #include <R_ext/Lapack.h>
@@ -19,42 +20,33 @@ double *linalg_copy(const runtime *host, matrix a) {
   return copy;
 }
 
-static void multiply(const runtime *host, const char *form, matrix a, matrix b, double *out) {
-  const int rows = form[0] == 'T' ? a.cols : a.rows, batch = batch_size((double)a.rows * a.cols);
-  for (int first = 0, count = 0; first < b.cols && rows > 0; first += count) {
-    count = smaller(batch, b.cols - first);
-    F77_CALL(dgemm)
-    (form, "N", &rows, &count, &b.rows, &ONE, a.values, &a.ld, b.values + (size_t)first * b.ld,
-     &b.ld, &ONE, out + (size_t)first * rows, &rows FCONE FCONE);
-    host->poll();
+static void multiply(const runtime *host, int transposed, matrix a, matrix b, double *out) {
+  const int rows = transposed ? a.cols : a.rows;
+  const int thin = smaller(smaller(a.rows, a.cols), b.cols) <= SMALL_SIZE;
+  const int batch = thin ? SMALL_SIZE : batch_size((double)a.rows * a.cols);
+  for (int first = 0; first < b.cols && rows > 0; first += batch) {
+    const matrix part = {b.values + (size_t)first * b.ld, b.rows, smaller(batch, b.cols - first),
+                         b.ld};
+    double *result = out + (size_t)first * rows;
+    if (thin) {
+      small_multiply(host, transposed, a, part, result);
+    } else {
+      F77_CALL(dgemm)
+      (transposed ? "T" : "N", "N", &rows, &part.cols, &b.rows, &ONE, a.values, &a.ld, part.values,
+       &b.ld, &ONE, result, &rows FCONE FCONE);
+    }
+    if (b.cols > batch) {
+      host->poll();
+    }
   }
 }
 
 void linalg_times(const runtime *host, matrix a, matrix b, double *out) {
-  multiply(host, "N", a, b, out);
+  multiply(host, 0, a, b, out);
 }
 
-/* Plain dot products over stretches that stay in the cache are many times faster than the reference
- * BLAS, and match a tuned one when a factor is thin. */
-enum { CROSS_ROWS = 512, THIN = 4, THIN_IF_LONG = 256 };
-
 void linalg_cross(const runtime *host, matrix a, matrix b, double *out) {
-  if (smaller(a.cols, b.cols) > (a.rows < CROSS_ROWS ? THIN : THIN_IF_LONG)) {
-    multiply(host, "T", a, b, out);
-    return;
-  }
-  for (int first = 0, count = 0; first < a.rows; first += count) {
-    count = smaller(CROSS_ROWS, a.rows - first);
-    for (size_t j = 0; j < (size_t)b.cols; j++) {
-      for (size_t i = 0; i < (size_t)a.cols; i++) {
-        out[i + j * a.cols] +=
-            host->simd.dot(a.values + i * a.ld + first, b.values + j * b.ld + first, count);
-      }
-    }
-    if (first > 0) {
-      host->poll();
-    }
-  }
+  multiply(host, 1, a, b, out);
 }
 
 void linalg_add_outer(const runtime *host, matrix a, double sign, double *out) {
@@ -154,27 +146,23 @@ void linalg_divide_right(const double *u, int n, double *x, int rows) {
   }
 }
 
-/* A matrix that fits the cache gains nothing from panels. */
-enum { PANEL = 16, UNBLOCKED = 128 };
-
 /* The steps of dsytrd, with a poll after each panel. */
-status linalg_tridiagonalise(const runtime *host, const tridiagonal *t) {
-  const int ld = larger(t->size, 1), panel = PANEL;
-  double *a = t->reflectors, *work = ld > UNBLOCKED ? host->allocate((size_t)ld * PANEL) : NULL;
-  int left = t->size, info = 0;
-  while (left > UNBLOCKED) {
+void linalg_tridiagonalise(const runtime *host, const tridiagonal *t) {
+  const int ld = t->size, panel = 16;
+  double *a = t->reflectors, *work = ld > SMALL_SIZE ? host->allocate((size_t)ld * panel) : NULL;
+  int left = t->size;
+  while (left > SMALL_SIZE) {
     F77_CALL(dlatrd)("U", &left, &panel, a, &ld, t->beside, t->tau, work, &ld FCONE);
-    left -= PANEL;
+    left -= panel;
     F77_CALL(dsyr2k)
     ("U", "N", &left, &panel, &MINUS_ONE, a + (size_t)left * ld, &ld, work, &ld, &ONE, a,
      &ld FCONE FCONE);
-    for (size_t j = left; j < (size_t)left + PANEL; j++) {
+    for (size_t j = left; j < (size_t)left + panel; j++) {
       t->diagonal[j] = a[j + j * ld];
     }
     host->poll();
   }
-  F77_CALL(dsytd2)("U", &left, a, &ld, t->diagonal, t->beside, t->tau, &info FCONE);
-  return info == 0 ? STATUS_OK : STATUS_SINGULAR;
+  small_tridiagonalise(host, t, left);
 }
 
 /* Q = H(n-1) ... H(1). The vector of H(i) is the top of column i + 1, followed by a 1. */
@@ -209,9 +197,7 @@ status linalg_eigen(const runtime *host, double *a, int n, double *values, doubl
   const tridiagonal t = {n, a, values, host->allocate(n), host->allocate(n)};
   const int ld = larger(n, 1), counts = 3 + 5 * n, length = 1 + 4 * n + (vectors ? n * n : 0);
   int info = 0;
-  if (linalg_tridiagonalise(host, &t) != STATUS_OK) {
-    return STATUS_SINGULAR;
-  }
+  linalg_tridiagonalise(host, &t);
   F77_CALL(dstedc)
   (vectors ? "I" : "N", &n, values, t.beside, vectors ? vectors : a, &ld, host->allocate(length),
    &length, runtime_integers(host, counts), &counts, &info FCONE);

@@ -46,7 +46,7 @@ typedef struct {
 } tridiagonal;
 
 /* Reduces the matrix that is held in `reflectors`. */
-status linalg_tridiagonalise(const runtime *host, const tridiagonal *t);
+void linalg_tridiagonalise(const runtime *host, const tridiagonal *t);
 /* x = Q'x if transposed, else Q x. */
 void linalg_reflect(const runtime *host, const tridiagonal *t, int transposed, double *x);
 /* Ascending eigenvalues, and their vectors unless that is NULL. Overwrites a. */

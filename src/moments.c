@@ -37,11 +37,12 @@ void basis_add_column(basis b, int column, double factor, double *out) {
 }
 
 void moments_times(const runtime *host, moments a, matrix x, double *out) {
-  double *products = a.is_rows ? host->allocate((size_t)a.held.cols * x.cols) : out;
-  linalg_cross(host, a.held, x, products);
   if (a.is_rows) {
-    linalg_times(host, a.held, as_matrix(products, a.held.cols, x.cols), out);
+    double *products = host->allocate((size_t)a.held.cols * x.cols);
+    linalg_cross(host, a.held, x, products);
+    x = as_matrix(products, a.held.cols, x.cols);
   }
+  linalg_times(host, a.held, x, out);
 }
 
 void moments_within(const runtime *host, moments a, basis b, double *out) {

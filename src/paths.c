@@ -36,7 +36,7 @@ static matrix kernel_link(const path_set *set) {
 }
 
 /* Factorises one family, and moves `rest` past it. */
-static status factorise_family(const runtime *host, path_set *rest, moments kernel, family f) {
+static void factorise_family(const runtime *host, path_set *rest, moments kernel, family f) {
   const int size = f.shared.columns.cols;
   double *gram = host->allocate((size_t)size * (size + rest->others));
   double *linked = gram + (size_t)size * size;
@@ -53,19 +53,16 @@ static status factorise_family(const runtime *host, path_set *rest, moments kern
   for (size_t j = 0; j < (size_t)size; j++) {
     *rest->information++ = fmax(gram[j + j * size], 0);
   }
-  status result = STATUS_OK;
-  for (int m = 0; m < f.count && result == STATUS_OK; m++) {
+  for (int m = 0; m < f.count; m++) {
     const tridiagonal factor = factor_in(rest->factors, f.members[m]);
-    result =
-        tikhonov_factorise(host, as_matrix(gram, size, size), f.members[m].deviations, &factor);
+    tikhonov_factorise(host, as_matrix(gram, size, size), f.members[m].deviations, &factor);
     rest->factors += factor_length(f.members[m]);
   }
-  return result;
 }
 
 status paths_factorise(const runtime *host, const path_set *set, moments a,
                        penalised_basis others) {
-  status result =
+  const status result =
       moments_profile_out(host, a, others.basis, others.ridge, set->whitened, set->link);
   for (size_t j = 0; j < (size_t)set->others; j++) {
     *set->free += others.ridge[j] == 0;
@@ -75,7 +72,7 @@ status paths_factorise(const runtime *host, const path_set *set, moments a,
   path_set rest = *set;
   const moments kernel = moments_part(a, set->first, set->priors.points);
   for (int k = 0; k < set->priors.count && result == STATUS_OK; k++) {
-    result = factorise_family(host, &rest, kernel, set->priors.families[k]);
+    factorise_family(host, &rest, kernel, set->priors.families[k]);
   }
   return result;
 }

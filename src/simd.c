@@ -31,10 +31,10 @@ simd_level simd_widest(void) {
 
 simd_kernels simd_choose(simd_level level) {
   const simd_kernels levels[] = {
-      {combine_portable, dot_portable, rank_update_portable, eliminate_portable},
+      kernels_portable(),
 #ifdef HAVE_WIDE_VECTORS
-      {combine_avx2, dot_avx2, rank_update_avx2, eliminate_avx2},
-      {combine_avx512, dot_avx512, rank_update_avx512, eliminate_avx512},
+      kernels_avx2(),
+      kernels_avx512(),
 #endif
   };
   return levels[level < simd_widest() ? level : simd_widest()];

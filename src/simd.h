@@ -7,6 +7,11 @@
 /* Rows of a panel are padded with zeros to a multiple of this many values. */
 enum { PANEL_MULTIPLE = 16 };
 
+/* An odd number of cache lines, so that a panel's rows do not compete for the same cache sets. */
+static inline size_t panel_stride(int width) {
+  return ((size_t)width + PANEL_MULTIPLE - 1) / PANEL_MULTIPLE * PANEL_MULTIPLE + 8;
+}
+
 /* Ridges are swept side by side, so that their divisions overlap. */
 enum { SWEPT_RIDGES = 64 };
 
@@ -26,6 +31,15 @@ typedef struct {
   void (*combine)(double *out, int count, const double *coef, int terms, const double *x,
                   size_t stride);
   double (*dot)(const double *x, const double *y, int count);
+  double (*sum)(const double *x, int count);
+  /* out (height x cols) += panel' b, for a panel of `depth` rows of PANEL_MULTIPLE values and for
+   * b (depth x cols). There are at least four columns. */
+  void (*multiply)(double *out, size_t out_ld, int height, int cols, const double *panel, int depth,
+                   const double *b, size_t b_ld);
+  /* a -= v w' + w v', and then y = a x, on the leading `size` rows and columns. Columns and vectors
+   * are padded to a multiple of PANEL_MULTIPLE. */
+  void (*update_and_apply)(double *a, size_t ld, int size, const double *v, const double *w,
+                           const double *x, double *y);
   /* Adds sign * row row' for each of the panel's rows to the upper triangle of gram. Both have
    * leading dimension ld; entries just below the diagonal are overwritten too. */
   void (*rank_update)(double *gram, const double *panel, int rows, int width, size_t ld,

@@ -7,6 +7,14 @@ typedef long long NAMED(mask) __attribute__((vector_size(8 * LANES)));
 #define LOAD(address, i) (((const VECTOR *)(address))[i])
 #define STORE(address, i) (((VECTOR *)(address))[i])
 
+TARGET static inline double NAMED(fold)(VECTOR x) {
+  double even = x[0], odd = x[1];
+  for (int lane = 2; lane < LANES; lane += 2) {
+    even += x[lane], odd += x[lane + 1];
+  }
+  return even + odd;
+}
+
 TARGET static double NAMED(dot)(const double *x, const double *y, int count) {
   VECTOR a = {0}, b = {0}, c = {0}, d = {0};
   int i = 0;
@@ -19,13 +27,22 @@ TARGET static double NAMED(dot)(const double *x, const double *y, int count) {
   for (; i + LANES <= count; i += LANES) {
     a += LOAD(x + i, 0) * LOAD(y + i, 0);
   }
-  a = (a + b) + (c + d);
-  double sum = 0;
-  for (int lane = 0; lane < LANES; lane++) {
-    sum += a[lane];
-  }
+  double sum = NAMED(fold)((a + b) + (c + d));
   for (; i < count; i++) {
     sum += x[i] * y[i];
+  }
+  return sum;
+}
+
+TARGET static double NAMED(sum)(const double *x, int count) {
+  VECTOR a = {0}, b = {0};
+  int i = 0;
+  for (; i + 2 * LANES <= count; i += 2 * LANES) {
+    a += LOAD(x + i, 0), b += LOAD(x + i, 1);
+  }
+  double sum = NAMED(fold)(a + b);
+  for (; i < count; i++) {
+    sum += x[i];
   }
   return sum;
 }
@@ -114,15 +131,17 @@ TARGET static void NAMED(combine)(double *out, int count, const double *coef, in
   }
 }
 
-/* One tile of two vectors by four columns, held in registers over all the rows. */
-TARGET static void NAMED(update_tile)(double *tile, const double *left, const double *right,
-                                      int rows, size_t ld, double sign) {
+/* One tile of two vectors by four columns, held in registers over all the rows. Row t of `right`
+ * starts at t * down, and its columns are `across` apart. */
+TARGET static inline void NAMED(update_tile)(double *tile, size_t ld, const double *left,
+                                             size_t left_ld, const double *right, size_t down,
+                                             size_t across, int rows, double sign) {
   VECTOR a = {0}, b = {0}, c = {0}, d = {0}, e = {0}, f = {0}, g = {0}, h = {0};
-  for (int t = 0; t < rows; t++) {
-    const VECTOR low = LOAD(left + t * ld, 0), high = LOAD(left + t * ld, 1);
-    const double *across = right + t * ld;
-    a += across[0] * low, b += across[0] * high, c += across[1] * low, d += across[1] * high;
-    e += across[2] * low, f += across[2] * high, g += across[3] * low, h += across[3] * high;
+  for (int t = 0; t < rows; t++, left += left_ld, right += down) {
+    const VECTOR low = LOAD(left, 0), high = LOAD(left, 1);
+    const double p = right[0], q = right[across], r = right[2 * across], s = right[3 * across];
+    a += p * low, b += p * high, c += q * low, d += q * high;
+    e += r * low, f += r * high, g += s * low, h += s * high;
   }
   STORE(tile, 0) += sign * a, STORE(tile, 1) += sign * b;
   STORE(tile + ld, 0) += sign * c, STORE(tile + ld, 1) += sign * d;
@@ -134,8 +153,50 @@ TARGET static void NAMED(rank_update)(double *gram, const double *panel, int row
                                       size_t ld, double sign) {
   for (int i = 0; i < width; i += 2 * LANES) {
     for (int j = i; j < width; j += 4) {
-      NAMED(update_tile)(gram + i + j * ld, panel + i, panel + j, rows, ld, sign);
+      NAMED(update_tile)(gram + i + j * ld, ld, panel + i, ld, panel + j, ld, 1, rows, sign);
     }
+  }
+}
+
+/* A tile that overhangs the result is formed beside it. */
+TARGET static void NAMED(multiply)(double *out, size_t out_ld, int height, int cols,
+                                   const double *panel, int depth, const double *b, size_t b_ld) {
+  for (int j = 0; j < cols; j += 4) {
+    const int from = j + 4 <= cols ? j : cols - 4;
+    for (int i = 0; i < height; i += 2 * LANES) {
+      const double *left = panel + i, *right = b + from * b_ld;
+      if (from == j && i + 2 * LANES <= height) {
+        NAMED(update_tile)
+        (out + i + j * out_ld, out_ld, left, PANEL_MULTIPLE, right, 1, b_ld, depth, 1);
+        continue;
+      }
+      double tile[4][2 * LANES] = {{0}};
+      NAMED(update_tile)
+      ((double *)tile, (size_t)2 * LANES, left, PANEL_MULTIPLE, right, 1, b_ld, depth, 1);
+      for (int k = j; k < from + 4; k++) {
+        for (int row = i; row < height && row < i + 2 * LANES; row++) {
+          out[row + k * out_ld] += tile[k - from][row - i];
+        }
+      }
+    }
+  }
+}
+
+TARGET static void NAMED(update_and_apply)(double *a, size_t ld, int size, const double *v,
+                                           const double *w, const double *x, double *y) {
+  for (int i = 0; i < size; i += 2 * LANES) {
+    const VECTOR v_low = LOAD(v + i, 0), v_high = LOAD(v + i, 1);
+    const VECTOR w_low = LOAD(w + i, 0), w_high = LOAD(w + i, 1);
+    VECTOR low_sum = {0}, high_sum = {0};
+    double *column = a + i;
+    for (int j = 0; j < size; j++, column += ld) {
+      const double p = w[j], q = v[j], r = x[j];
+      const VECTOR low = LOAD(column, 0) - p * v_low - q * w_low;
+      const VECTOR high = LOAD(column, 1) - p * v_high - q * w_high;
+      STORE(column, 0) = low, STORE(column, 1) = high;
+      low_sum += r * low, high_sum += r * high;
+    }
+    STORE(y + i, 0) = low_sum, STORE(y + i, 1) = high_sum;
   }
 }
 
@@ -154,6 +215,12 @@ TARGET static void NAMED(eliminate)(elimination *state, int count, double diagon
     STORE(state->trace, i) += slope * inverse;
     STORE(state->explained, i) += value * inverse * value;
   }
+}
+
+static simd_kernels NAMED(kernels)(void) {
+  return (simd_kernels){
+      NAMED(combine),          NAMED(dot),         NAMED(sum),      NAMED(multiply),
+      NAMED(update_and_apply), NAMED(rank_update), NAMED(eliminate)};
 }
 
 #undef MASK

@@ -2,15 +2,15 @@
 
 #include <math.h>
 
-status tikhonov_factorise(const runtime *host, matrix gram, const double *prior,
-                          const tridiagonal *path) {
+void tikhonov_factorise(const runtime *host, matrix gram, const double *prior,
+                        const tridiagonal *path) {
   const size_t size = path->size;
   for (size_t j = 0; j < size; j++) {
     for (size_t i = 0; i <= j; i++) {
       path->reflectors[i + j * size] = prior[i] * prior[j] * gram.values[i + j * gram.ld];
     }
   }
-  return linalg_tridiagonalise(host, path);
+  linalg_tridiagonalise(host, path);
 }
 
 typedef struct {

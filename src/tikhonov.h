@@ -14,8 +14,8 @@ typedef struct {
 } path_values;
 
 /* Factorises G = diag(prior) gram diag(prior), on as many leading columns as the path has. */
-status tikhonov_factorise(const runtime *host, matrix gram, const double *prior,
-                          const tridiagonal *path);
+void tikhonov_factorise(const runtime *host, matrix gram, const double *prior,
+                        const tridiagonal *path);
 /* In both, b is overwritten, and each ridge must be above the rounding error of G. */
 void tikhonov_values(const runtime *host, const tridiagonal *path, double *b, const double *ridges,
                      int count, const path_values *out);
