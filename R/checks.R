@@ -40,10 +40,10 @@ describe_range <- function(lower, upper, open, whole, several) {
 #' @inheritParams check_number
 #' @noRd
 check_flag <- function(x, arg) {
-  if (!isTRUE(x) && !isFALSE(x)) {
+  if (!is.logical(x) || length(x) != 1L || is.na(x)) {
     stop_input(arg, paste0("cannot be ", describe(x), "."), "Give TRUE or FALSE.")
   }
-  isTRUE(x)
+  x[[1L]]
 }
 
 #' Check one choice, as `match.arg()` does
@@ -84,8 +84,9 @@ check_no_dots <- function(...) {
 #' @param ... The caller's arguments, as bare names, left unevaluated.
 #' @noRd
 check_required <- function(...) {
-  for (arg in as.list(substitute(c(...)))[-1L]) {
-    if (eval.parent(call("missing", arg))) {
+  caller <- parent.frame()
+  for (arg in as.vector(substitute(c(...)), "list")[-1L]) {
+    if (eval(call("missing", arg), caller)) {
       stop_input(as.character(arg), "is missing.", "Give it: it has no default.")
     }
   }

@@ -12,6 +12,19 @@ stop_input <- function(arg, problem, remedy, class = "input") {
   ))
 }
 
+#' Run code, turning an error from outside the package into a classed one
+#'
+#' @param code The code to run.
+#' @inheritParams stop_input
+#' @noRd
+with_input_error <- function(code, arg, problem, remedy) {
+  withCallingHandlers(code, error = function(e) {
+    if (!inherits(e, "funkern_error")) {
+      stop_input(arg, paste0(problem, ": ", conditionMessage(e)), remedy)
+    }
+  })
+}
+
 #' Signal a classed warning
 #'
 #' @param message String.

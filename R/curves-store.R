@@ -113,9 +113,10 @@ store_is_whole <- function(store) {
 #' Each curve's row in its store, checked against the fingerprints
 #'
 #' @param x Curves.
+#' @param store List: its store, checked.
 #' @noRd
-curve_rows <- function(x) {
-  rows <- .Call(ffi_curves_rows, x, curve_store(x)$prints)
+curve_rows <- function(x, store = curve_store(x)) {
+  rows <- .Call(ffi_curves_rows, x, store$prints)
   if (is.null(rows)) {
     stop_input(
       "curves", "no longer match their stored values, so the object is damaged.",
@@ -153,18 +154,18 @@ observed_counts <- function(x) {
 #'
 #' @param x Curves.
 #' @param arg String: their name in messages.
+#' @param store List: its store, checked.
 #' @noRd
-curve_values <- function(x, arg = "x") {
-  if (is_ragged(x)) {
+curve_values <- function(x, arg = "x", store = curve_store(x)) {
+  if (!is.null(store$sizes)) {
     stop_input(
       arg, "holds curves that each have their own grid.",
       "Put them on one grid with curve_resample()."
     )
   }
-  rows <- curve_rows(x)
-  values <- curve_store(x)$values
-  whole <- length(rows) == nrow(values) && isFALSE(is.unsorted(rows, strictly = TRUE))
-  if (whole && !anyNA(rows)) values else values[rows, , drop = FALSE]
+  rows <- curve_rows(x, store)
+  values <- store$values
+  if (identical(rows, seq_along(store$prints))) values else values[rows, , drop = FALSE]
 }
 
 #' The observed points of any curves, in the form that `new_ragged_curves()` takes

@@ -13,7 +13,7 @@ fit_penalised <- function(work, steps = 500L) {
   wanted <- list(
     gamma = gamma, adapts = is.null(gamma) && controls$outliers == "points",
     by_criterion = controls$tune != "auto", steps = steps, size = effective_size(work$job),
-    calibration = controls$reused$choices$calibration
+    calibration = controls$reused$choices$calibration, whitens = whitens(work$job)
   )
   result <- .Call(ffi_fit_penalised, penalised_problem(work), wanted, work, runtime())
   if (!result$converged) {

@@ -39,19 +39,6 @@ new_frame <- function(columns, n) {
   structure(columns, class = "data.frame", row.names = .set_row_names(n))
 }
 
-#' Run code, turning an error from outside the package into a classed one
-#'
-#' @param code The code to run.
-#' @inheritParams stop_input
-#' @noRd
-with_input_error <- function(code, arg, problem, remedy) {
-  withCallingHandlers(code, error = function(e) {
-    if (!inherits(e, "funkern_error")) {
-      stop_input(arg, paste0(problem, ": ", conditionMessage(e)), remedy)
-    }
-  })
-}
-
 #' Evaluate one variable; any functional class becomes curves
 #'
 #' @param expr Language object.

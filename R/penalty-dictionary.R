@@ -60,32 +60,49 @@ penalty_families <- function(job, term, penalties, resolution) {
 #' @noRd
 penalty_family <- function(job, term, penalty, label) {
   kernel <- job$model$kernels[[term]]
+  columns <- job$columns[[term]]
   if (penalty$kind == "spectral") {
     spectrum <- job_spectrum(job, term)
-    root <- list(basis = scale_columns(spectrum$functions, spectrum$values^(penalty$beta / 2)))
-  } else {
-    root <- penalty_root(penalty, kernel$grid, kernel$weights)
-    root$basis <- visible_basis(root, job$moments, job$columns[[term]], penalty$kind == "l2")
+    scales <- spectrum$values^(penalty$beta / 2)
+    return(lone_family(scale_columns(spectrum$functions, scales), label))
   }
-  size <- if (is.matrix(root$basis)) ncol(root$basis) else length(root$basis)
-  list(basis = root$basis, null = root$null, priors = setNames(list(rep(1, size)), label), odds = 1)
+  root <- penalty_root(penalty, kernel$grid, kernel$weights)
+  basis <- if (penalty$kind == "l2") {
+    visible_diagonal(root$times(1), job$moments, columns)
+  } else {
+    visible_basis(root, job$moments, columns)
+  }
+  c(lone_family(basis, label), root["null"])
+}
+
+#' A family of one prior, under which the coefficients of a basis are white noise
+#'
+#' @param basis Double matrix, or a vector that stands for a diagonal one.
+#' @inheritParams penalty_family
+#' @noRd
+lone_family <- function(basis, label) {
+  size <- if (is.matrix(basis)) ncol(basis) else length(basis)
+  list(basis = basis, priors = `names<-`(list(rep(1, size)), label), odds = 1)
 }
 
 #' A root as a basis, less the directions that no row can see
 #'
 #' @param root List made by `penalty_root()`.
+#' @param scale Double vector: a diagonal root. It stays a vector if every direction is seen.
 #' @param moments List holding `gram` or `rows`.
 #' @param columns Integer vector: the kernel's columns.
-#' @param is_diagonal Flag: may the basis be a vector?
 #' @noRd
-visible_basis <- function(root, moments, columns, is_diagonal) {
+visible_basis <- function(root, moments, columns) {
   if (isTRUE(ncol(moments$rows) < root$rank)) {
     root$times(qr.Q(qr(root$cross(moments$rows[columns, , drop = FALSE]), LAPACK = TRUE)))
-  } else if (is_diagonal) {
-    root$times(rep(1, root$rank))
   } else {
     root$times(diag(root$rank))
   }
+}
+
+visible_diagonal <- function(scale, moments, columns) {
+  few <- !is.null(moments$rows) && ncol(moments$rows) < length(scale)
+  if (few) visible_basis(diagonal_root(scale), moments, columns) else scale
 }
 
 #' Give a family's null space a wide proper prior, so that its likelihood compares with others'
@@ -115,17 +132,16 @@ dictionary_families <- function(job, term, resolution) {
   position <- (grid - grid[1L]) / span
   priors <- if (resolution == first_resolution) first_priors else cosine_priors(resolution)
   angle <- pi * (position + cosine_margin) / (1 + 2 * cosine_margin)
-  cosines <- .Call(ffi_cosines, angle, resolution, serial_runtime())
-  polynomials <- .Call(ffi_cosines, acos(2 * position - 1), 10L, serial_runtime())
+  cosines <- function(count, envelope = NULL, angles = angle) {
+    .Call(ffi_cosines, angles, count, envelope, serial_runtime())
+  }
   enveloped <- function(envelope, members, label) {
     names(members) <- sprintf("%s, %s", names(members), label)
-    used <- max(lengths(members))
-    basis <- envelope * if (used < resolution) cosines[, seq_len(used), drop = FALSE] else cosines
-    list(basis = basis, priors = members, odds = 1)
+    list(basis = cosines(max(lengths(members)), envelope), priors = members, odds = 1)
   }
   families <- list(
-    list(basis = cosines, priors = priors$stationary, odds = 1),
-    list(basis = polynomials, priors = polynomial_priors, odds = 3)
+    list(basis = cosines(resolution), priors = priors$stationary, odds = 1),
+    list(basis = cosines(10L, NULL, acos(2 * position - 1)), priors = polynomial_priors, odds = 3)
   )
   decays <- decay_envelopes(grid, span, job$model$operator)
   for (label in names(decays)) {
@@ -144,7 +160,8 @@ dictionary_families <- function(job, term, resolution) {
     families[[1L]]$priors$L2 <- rep(1, resolution)
     return(families)
   }
-  c(families, list(penalty_family(job, term, pen_l2(), "L2")))
+  white <- visible_diagonal(1 / sqrt(kernel$weights), job$moments, job$columns[[term]])
+  c(families, list(lone_family(white, "L2")))
 }
 
 #' How a kernel may die away: with distance from lag zero, or for a slope from either end

@@ -9,7 +9,9 @@
 #' @noRd
 read_signal <- function(x, arg) {
   table <- inherits(x, "data.frame")
-  if (table && length(x) == 1L) {
+  if (inherits(x, "curves")) {
+    curves_signal(x, arg)
+  } else if (table && length(x) == 1L) {
     read_signal(x[[1L]], arg)
   } else if (table || is_functional(x)) {
     curves_signal(as_curves(x), arg)
@@ -61,16 +63,18 @@ matrix_signal <- function(x, arg) {
 #' @inheritParams read_signal
 #' @noRd
 curves_signal <- function(x, arg) {
-  if (length(x) == 0L) {
+  count <- length(x)
+  if (count == 0L) {
     stop_input(arg, "holds no curves.", "Give at least one.")
   }
   store <- curve_store(x)
   about <- store$about
-  shared <- if (is.null(store$sizes)) list(curve_values(x), store$grid) else unite_grids(x, arg)
+  ragged <- !is.null(store$sizes)
+  shared <- if (ragged) unite_grids(x, arg) else list(curve_values(x, arg, store), store$grid)
   grid <- shared[[2L]]
-  check_point_count(as.double(length(x)) * length(grid), arg)
+  check_point_count(as.double(count) * length(grid), arg)
   list(
-    values = shared[[1L]], curves = length(x), size = length(grid), series = FALSE,
+    values = shared[[1L]], curves = count, size = length(grid), series = FALSE,
     position = if (about$origin != "assumed") axis_values(grid, about),
     form = list(grid = grid, about = about, names = names(x))
   )

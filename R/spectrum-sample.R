@@ -16,7 +16,7 @@ job_spectrum <- function(job, term, moments = job$moments) {
   link <- mean_link(moments, job$model$intercept)[columns, , drop = FALSE]
   density <- job_density(job, term, gram_diagonal(moments)[columns] - rowSums(link^2))
   scale <- ifelse(density > 0, 1 / sqrt(weights * density), 0)
-  basis <- visible_basis(diagonal_root(scale), moments, columns, TRUE)
+  basis <- visible_diagonal(scale, moments, columns)
   normal <- gram_within(moments, basis, columns)
   rounding <- 1e-14 * sum(diagonal(normal))
   pairs <- .Call(ffi_eigen, normal - tcrossprod(basis_cross(basis, link)), runtime())

@@ -39,20 +39,27 @@ smoothing_filter <- function(taps) {
 #' @param theta Double vector of coefficients.
 #' @param unit Number: the residuals' rough size.
 #' @param lags Integer: the highest lag.
+#' @param r Double vector: those residuals, or NULL to compute them.
 #' @noRd
-block_lag_products <- function(block, theta, unit, lags) {
-  r <- if (is.null(block$filter)) {
-    block_residuals(block, theta)
-  } else {
-    .Call(ffi_residuals, replace(block, "filter", list(NULL)), block$raw_y, theta, block$runtime)
-  }
-  .Call(ffi_lag_products, block, r, unit, lags, serial_runtime())
+block_lag_products <- function(block, theta, unit, lags, r = NULL) {
+  block$filter <- NULL
+  r <- r %||% .Call(ffi_residuals, block, block$raw_y, theta, block$runtime)
+  .Call(ffi_lag_products, block, r, unit, lags, block$runtime)
+}
+
+#' Is the noise's autoregression to be fitted?
+#'
+#' @param job List made by `new_job()`.
+#' @noRd
+whitens <- function(job) {
+  !is.null(job$view) && is.null(job$controls$reused) && !identical(job$controls$ar, 0)
 }
 
 #' Refit the noise's autoregression, and say whether the job now has a better filter
 #'
 #' @inheritParams fit_penalised
-#' @param estimate List: `theta`, the noise's `variance` and the effective `size`.
+#' @param estimate List: `theta`, the noise's `variance` and the effective `size`; and the
+#'   unfiltered `residuals` if they are at hand.
 #' @param attempt Number: 1 for the first in a row. There are at most four.
 #' @noRd
 refilter <- function(work, estimate, attempt) {
@@ -61,12 +68,12 @@ refilter <- function(work, estimate, attempt) {
   # Replicated curves add no information.
   share <- estimate$size / job$moments$count
   unit <- sqrt(estimate$variance * share)
-  wanted <- if (is.null(order)) unit > least_gamma(job) else order > 0
-  if (!wanted || attempt > 4L || is.null(job$view) || !is.null(job$controls$reused)) {
+  if (!whitens(job) || attempt > 4L || is.null(order) && unit <= least_gamma(job)) {
     return(FALSE)
   }
   sums <- over_blocks(
-    job$view, block_lag_products, estimate$theta, max(unit, 1e-150), order %||% most_ar
+    job$view, block_lag_products, estimate$theta, max(unit, 1e-150), order %||% most_ar,
+    estimate$residuals
   )
   ar <- .Call(ffi_revise_ar, sums, share, is.null(order), work$ar)
   if (!is.null(ar)) {

@@ -57,7 +57,7 @@ void filter_adjoint(const block *b, double *values) {
   if (!b->filter) {
     return;
   }
-  double *reversed = b->host.allocate(b->order + 1);
+  double *reversed = runtime_doubles(&b->host, b->order + 1);
   for (int k = 0; k <= b->order; k++) {
     reversed[k] = taps_at(b, b->order)[b->order - k];
   }

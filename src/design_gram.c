@@ -113,7 +113,7 @@ static void add_panels(gram_plan *plan, double *gram) {
   const size_t ld = plan->ld = panel_stride(b->width);
   plan->panels = runtime_aligned(&b->host, threads * ld * PANEL_ROWS);
   plan->sums = runtime_aligned(&b->host, threads * ld * ld);
-  plan->workspaces = (row_workspace *)b->host.allocate(threads * sizeof(row_workspace));
+  plan->workspaces = (row_workspace *)runtime_doubles(&b->host, threads * sizeof(row_workspace));
   for (int thread = 0; thread < threads; thread++) {
     plan->workspaces[thread] = design_row_workspace(b);
   }
@@ -129,9 +129,10 @@ static const double *dense_column(const block *b, const column_set *set, int k, 
   if (!b->filter && !set->by && set->scale[k] == 1 && !(set->center && set->center[k] != 0)) {
     return set->values + (size_t)k * b->rows;
   }
-  double *unit = b->host.allocate(b->width);
+  double *unit = runtime_doubles(&b->host, b->width);
   unit[set->first + k] = 1;
-  *spare = *spare ? memset(*spare, 0, b->rows * sizeof(double)) : b->host.allocate(b->rows);
+  *spare =
+      *spare ? memset(*spare, 0, b->rows * sizeof(double)) : runtime_doubles(&b->host, b->rows);
   design_forward(b, unit, *spare);
   return *spare;
 }
@@ -140,7 +141,7 @@ static const double *dense_column(const block *b, const column_set *set, int k, 
 static void replace_dense_columns(const gram_plan *plan, double *gram) {
   const block *b = plan->b;
   const size_t width = b->width;
-  double *products = b->host.allocate(width), *spare = NULL;
+  double *products = runtime_doubles(&b->host, width), *spare = NULL;
   for (const column_set *set = b->sets; set < b->sets + b->set_count; set++) {
     for (int k = 0; set->kind == DENSE && k < set->width; k++) {
       const size_t j = (size_t)set->first + k;

@@ -134,7 +134,7 @@ static void add_pair(const lagged_plan *plan, int a, int c, double *gram) {
   const column_set *set = right.set;
   const size_t ld = plan->ld;
   const double *products = plan->sums + left.first + right.first * ld, signs[] = {-1, 1};
-  double *sum = plan->b->host.allocate(left.span);
+  double *sum = runtime_doubles(&plan->b->host, left.span);
   walk_diagonals(plan, a, c);
   for (int k = 0; k < set->width; k++) {
     const double *column = set->kind == LAG ? products + (set->behind - set->lags[k]) * ld : sum;
@@ -151,7 +151,7 @@ static void add_pair(const lagged_plan *plan, int a, int c, double *gram) {
 static int list_terms(lagged_plan *plan) {
   const block *b = plan->b;
   int widest = 0;
-  plan->terms = (term *)b->host.allocate(b->set_count * sizeof(term));
+  plan->terms = (term *)runtime_doubles(&b->host, b->set_count * sizeof(term));
   for (const column_set *set = b->sets; set < b->sets + b->set_count; set++) {
     const int span = set->span - (set->kind == NONLOCAL);
     if (is_operator(set) && span > 0) {
@@ -176,7 +176,7 @@ void design_lagged_gram(const block *b, const stretch *runs, int count, const do
   plan.runs_per_task = smaller(PANEL_ROWS / 2, (count - 1) / threads + 1);
   plan.ld = panel_stride(plan.lag_count);
   plan.series_length = longest + widest + b->order;
-  plan.series = b->host.allocate(threads * plan.series_length * (plan.term_count + 1));
+  plan.series = runtime_doubles(&b->host, threads * plan.series_length * (plan.term_count + 1));
   plan.ends = runtime_aligned(&b->host, threads * plan.ld * 2 * plan.runs_per_task);
   plan.sums = runtime_aligned(&b->host, threads * sums_length(&plan));
   runtime_run(&b->host, threads, (count - 1) / plan.runs_per_task + 1, work, add_runs, &plan);

@@ -103,7 +103,7 @@ void design_forward(const block *b, const double *theta, double *out) {
   pass p = plan_pass(b);
   p.fitted = out;
   for (const column_set *set = b->sets; set < b->sets + b->set_count; set++) {
-    double *coef = b->host.allocate(set->width);
+    double *coef = runtime_doubles(&b->host, set->width);
     int used = 0;
     p.set = set;
     p.shift = 0;
@@ -114,7 +114,7 @@ void design_forward(const block *b, const double *theta, double *out) {
     }
     p.taps = coef;
     if (is_operator(set)) {
-      p.taps = b->host.allocate(set->span);
+      p.taps = runtime_doubles(&b->host, set->span);
       columns_to_taps(set, coef, p.taps);
     }
     runtime_run(&b->host, runtime_threads(&b->host, pass_work(&p)), used ? p.stretch_count : 0,
@@ -125,7 +125,7 @@ void design_forward(const block *b, const double *theta, double *out) {
 
 void design_residuals(const block *b, const double *y, const double *theta, double *out) {
   const double one = 1;
-  double *negated = b->host.allocate(b->width);
+  double *negated = runtime_doubles(&b->host, b->width);
   for (int k = 0; k < b->width; k++) {
     negated[k] = -theta[k];
   }
@@ -193,7 +193,7 @@ void design_adjoint(const block *b, const double *r, const double *weight, doubl
   pass p = plan_pass(b);
   p.residuals = r, p.weight = weight, p.gamma = gamma;
   if (b->filter) {
-    double *filtered = b->host.allocate(b->rows);
+    double *filtered = runtime_doubles(&b->host, b->rows);
     residuals_clip(r, weight, b->rows, gamma, filtered);
     filter_adjoint(b, filtered);
     p.residuals = filtered, p.weight = NULL, p.gamma = INFINITY;

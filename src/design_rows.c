@@ -7,7 +7,7 @@ static int raw_capacity(const block *b) { return PANEL_ROWS + b->order; }
 
 row_workspace design_row_workspace(const block *b) {
   const size_t capacity = raw_capacity(b);
-  return (row_workspace){.raw = b->host.allocate(b->filter ? capacity * b->width : 0),
+  return (row_workspace){.raw = runtime_doubles(&b->host, b->filter ? capacity * b->width : 0),
                          .raw_rows = runtime_integers(&b->host, capacity),
                          .raw_segments = runtime_integers(&b->host, capacity),
                          .windows = runtime_integers(&b->host, PANEL_ROWS),

@@ -23,6 +23,8 @@ int ffi_count(SEXP x, int lower, int upper, const char *what);
 const double *ffi_matrix(SEXP x, int *rows, int *cols, const char *what);
 /* A square double matrix that is not empty. */
 const double *ffi_square(SEXP x, int *size, const char *what);
+/* A vector's length, refused unless it fits an int. */
+int ffi_short_length(SEXP x, const char *what);
 int ffi_list_length(SEXP list, const char *what);
 /* A list's element, or R's NULL. */
 SEXP ffi_field(SEXP list, const char *name);
@@ -41,6 +43,8 @@ SEXP ffi_copy_vector(const double *values, R_xlen_t length);
 SEXP ffi_copy_matrix(const double *values, int rows, int cols);
 /* An unprotected list with these names, ended by "", whose first `count` elements are numbers. */
 SEXP ffi_new_record(const char **names, const double *numbers, int count);
+/* Allocates an element of a protected list. */
+SEXP ffi_new_element(SEXP list, int position, SEXPTYPE type, R_xlen_t length);
 /* Zeroed results, made as an element of a protected list. */
 double *ffi_vector_in(SEXP list, int element, R_xlen_t length);
 double *ffi_matrix_in(SEXP list, int element, int rows, int cols);

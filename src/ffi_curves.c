@@ -17,17 +17,6 @@ typedef struct {
   curve_buffer curve;
 } selection;
 
-int ffi_short_length(SEXP x, const char *what) {
-  if (Rf_xlength(x) > INT_MAX) {
-    ffi_refuse(what);
-  }
-  return (int)Rf_xlength(x);
-}
-
-SEXP ffi_new_element(SEXP list, int position, SEXPTYPE type, R_xlen_t length) {
-  return SET_VECTOR_ELT(list, position, Rf_allocVector(type, length));
-}
-
 /* Where curves have their own grids, each must pass admit_row() before it is read. */
 static curve_store read_store(SEXP list) {
   SEXP values = ffi_field(list, "values");

@@ -4,11 +4,6 @@
 
 #include "ffi.h"
 
-/* A vector's length, refused unless it fits an int. */
-int ffi_short_length(SEXP x, const char *what);
-/* Allocates an element of a protected list. */
-SEXP ffi_new_element(SEXP list, int position, SEXPTYPE type, R_xlen_t length);
-
 SEXP ffi_curves_scan(SEXP store);
 SEXP ffi_curves_rows(SEXP codes, SEXP prints);
 SEXP ffi_curves_points(SEXP store, SEXP rows);

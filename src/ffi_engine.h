@@ -17,7 +17,7 @@ SEXP ffi_revise_ar(SEXP sums, SEXP share, SEXP choose, SEXP present);
 SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP settings);
 SEXP ffi_profile_out(SEXP held, SEXP x, SEXP ridge, SEXP settings);
 SEXP ffi_semidefinite_root(SEXP x, SEXP settings);
-SEXP ffi_cosines(SEXP angles, SEXP count, SEXP settings);
+SEXP ffi_cosines(SEXP angles, SEXP count, SEXP envelope, SEXP settings);
 SEXP ffi_factorise_paths(SEXP kernel, SEXP held, SEXP others, SEXP settings);
 SEXP ffi_path_values(SEXP paths, SEXP target, SEXP ridges, SEXP settings);
 SEXP ffi_path_solve(SEXP paths, SEXP b, SEXP member, SEXP ridges, SEXP settings);
@@ -41,7 +41,7 @@ SEXP ffi_tlse_nest(SEXP normal, SEXP b, SEXP settings);
   ROUTINE(ffi_gram_within, 4)                                                                      \
   ROUTINE(ffi_profile_out, 4)                                                                      \
   ROUTINE(ffi_semidefinite_root, 2)                                                                \
-  ROUTINE(ffi_cosines, 3)                                                                          \
+  ROUTINE(ffi_cosines, 4)                                                                          \
   ROUTINE(ffi_factorise_paths, 4)                                                                  \
   ROUTINE(ffi_path_values, 4)                                                                      \
   ROUTINE(ffi_path_solve, 5)                                                                       \

@@ -6,17 +6,10 @@
 #include <limits.h>
 #include <string.h>
 
-static int int_length(SEXP x, const char *what) {
-  if (Rf_xlength(x) > INT_MAX) {
-    ffi_refuse(what);
-  }
-  return (int)Rf_xlength(x);
-}
-
 static Placement read_placement(SEXP placement) {
   SEXP slot = ffi_field(placement, "slot");
   const Placement at = {.curves = ffi_count_in(placement, "curves", 1, INT_MAX),
-                        .columns = int_length(slot, "slot"),
+                        .columns = ffi_short_length(slot, "slot"),
                         .size = ffi_count_in(placement, "size", 1, INT_MAX),
                         .slot = ffi_integers(slot, ANY_LENGTH, "slot")};
   if ((double)at.curves * at.columns > INT_MAX) {
@@ -43,9 +36,9 @@ SEXP ffi_lay_out(SEXP values, SEXP placement, SEXP padding) {
 static Window read_window(SEXP window, int curves) {
   SEXP u = ffi_field(window, "u");
   SEXP from = ffi_field(window, "from");
-  const int ranges = int_length(from, "from");
+  const int ranges = ffi_short_length(from, "from");
   return (Window){.u = ffi_doubles(u, ANY_LENGTH, "u"),
-                  .stride = int_length(u, "u") / curves,
+                  .stride = ffi_short_length(u, "u") / curves,
                   .before = ffi_count_in(window, "before", 0, INT_MAX),
                   .ranges = ranges,
                   .from = ffi_integers(from, ranges, "from"),
@@ -56,7 +49,7 @@ static const Window *read_windows(SEXP windows, int curves) {
   if (TYPEOF(windows) != VECSXP) {
     ffi_refuse("windows");
   }
-  const int count = int_length(windows, "windows");
+  const int count = ffi_short_length(windows, "windows");
   Window *read = (Window *)R_alloc((size_t)count + 1, sizeof(Window));
   for (int w = 0; w < count; w++) {
     read[w] = read_window(VECTOR_ELT(windows, w), curves);
@@ -75,24 +68,16 @@ static const int *read_keep(SEXP keep, R_xlen_t cells) {
   return LOGICAL_RO(keep);
 }
 
-static SEXP list_runs(const Placement *at, const unsigned char *status) {
+static SEXP list_runs(const Placement *at, const unsigned char *status, const int *counts) {
   const char *names[] = {"curve", "column", "length", "counts", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   const int runs = find_runs(at, status, NULL, NULL, NULL);
   int *part[3];
   for (int i = 0; i < 3; i++) {
-    part[i] = INTEGER(SET_VECTOR_ELT(out, i, Rf_allocVector(INTSXP, runs)));
+    part[i] = INTEGER(ffi_new_element(out, i, INTSXP, runs));
   }
   find_runs(at, status, part[0], part[1], part[2]);
-  int missing = 0;
-  int incomplete = 0;
-  for (int i = 0; i < at->curves * at->columns; i++) {
-    missing += status[i] == POINT_MISSING;
-    incomplete += status[i] == POINT_INCOMPLETE;
-  }
-  int *counts = INTEGER(SET_VECTOR_ELT(out, 3, Rf_allocVector(INTSXP, 2)));
-  counts[0] = missing;
-  counts[1] = incomplete;
+  memcpy(INTEGER(ffi_new_element(out, 3, INTSXP, 2)), counts, 2 * sizeof(int));
   UNPROTECT(1);
   return out;
 }
@@ -105,22 +90,23 @@ SEXP ffi_valid_runs(SEXP windows, SEXP placement, SEXP f, SEXP keep) {
   const int *wanted = read_keep(keep, cells);
   unsigned char *blocked = (unsigned char *)R_alloc((size_t)at.size, 1);
   unsigned char *status = (unsigned char *)R_alloc((size_t)cells + 1, 1);
+  int counts[2] = {0};
   for (int m = 0; m < at.curves; m++) {
     memset(blocked, 0, (size_t)at.size);
     for (R_xlen_t w = 0; w < XLENGTH(windows); w++) {
       block_incomplete(window + w, m, at.size, blocked);
     }
-    classify_points(&at, m, output, wanted, blocked, status + (ptrdiff_t)m * at.columns);
+    classify_points(&at, m, output, wanted, blocked, status + (ptrdiff_t)m * at.columns, counts);
   }
-  return list_runs(&at, status);
+  return list_runs(&at, status, counts);
 }
 
 SEXP ffi_interpolate_even(SEXP u, SEXP start, SEXP step, SEXP t) {
   const double *points = ffi_doubles(u, ANY_LENGTH, "u");
   const double *places = ffi_doubles(t, ANY_LENGTH, "t");
   SEXP out = PROTECT(Rf_allocVector(REALSXP, XLENGTH(t)));
-  interpolate_even(points, int_length(u, "u"), ffi_number(start, "start"), ffi_number(step, "step"),
-                   places, XLENGTH(t), REAL(out));
+  interpolate_even(points, ffi_short_length(u, "u"), ffi_number(start, "start"),
+                   ffi_number(step, "step"), places, XLENGTH(t), REAL(out));
   UNPROTECT(1);
   return out;
 }
@@ -129,7 +115,7 @@ SEXP ffi_forecast_noise(SEXP noise, SEXP ar, SEXP direct, SEXP ahead) {
   int n = 0;
   int curves = 0;
   const double *values = ffi_matrix(noise, &n, &curves, "noise");
-  const Forecaster model = {.order = int_length(ar, "ar"),
+  const Forecaster model = {.order = ffi_short_length(ar, "ar"),
                             .ahead = ffi_count(ahead, 1, INT_MAX, "ahead"),
                             .ar = ffi_doubles(ar, ANY_LENGTH, "ar"),
                             .direct = ffi_doubles(direct, Rf_xlength(ar), "direct")};

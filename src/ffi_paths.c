@@ -54,12 +54,13 @@ static path_set read_paths(SEXP x, int width) {
   return paths_in(REAL(memory), d, first, width, others);
 }
 
-SEXP ffi_cosines(SEXP angles, SEXP count, SEXP settings) {
+SEXP ffi_cosines(SEXP angles, SEXP count, SEXP envelope, SEXP settings) {
   const runtime host = ffi_runtime(settings);
   const double *at = ffi_doubles(angles, ANY_LENGTH, "grid");
   const int columns = ffi_count(count, 1, 1 << 24, "resolution");
   SEXP out = PROTECT(Rf_allocMatrix(REALSXP, Rf_length(angles), columns));
-  priors_cosines(&host, at, Rf_length(angles), columns, REAL(out));
+  priors_cosines(&host, at, ffi_optional(envelope, XLENGTH(angles), "envelope"), Rf_length(angles),
+                 columns, REAL(out));
   UNPROTECT(1);
   return out;
 }

@@ -5,6 +5,12 @@
 #include <math.h>
 #include <string.h>
 
+/* AddressSanitizer cannot see an overrun within the arena. */
+#ifdef __SANITIZE_ADDRESS__
+enum { ARENA_LENGTH = 1 };
+#else
+enum { ARENA_LENGTH = 1 << 15 };
+#endif
 enum { MOST_RESOLUTION = 1 << 24 };
 
 static const double *doubles_in(SEXP list, const char *name, R_xlen_t length) {
@@ -58,6 +64,7 @@ static void read_rows(penalised_fit *fit, SEXP x) {
     r->residuals =
         r->residuals && rows.rows == r->rows.rows ? r->residuals : ffi_scratch(rows.rows);
     r->rows = rows;
+    r->rows.host.near = fit->host->near;
     r->y = doubles_in(x, "y", rows.rows);
     r->weight = ffi_optional(ffi_field(x, "weight"), rows.rows, "weight");
     r->residuals_theta = ffi_scratch(rows.width);
@@ -198,12 +205,15 @@ static SEXP list_result(const penalised_fit *fit) {
 }
 
 SEXP ffi_fit_penalised(SEXP problem, SEXP wanted, SEXP work, SEXP settings) {
-  const runtime host = ffi_runtime(settings);
+  double scratch[ARENA_LENGTH];
+  runtime host = ffi_runtime(settings);
+  host.near = &(arena){scratch, scratch + ARENA_LENGTH};
   const int terms = ffi_list_length(ffi_field(problem, "parts"), "parts");
   if (terms < 1 || !Rf_isEnvironment(work)) {
     ffi_refuse("parts");
   }
-  r_context r = {.work = work, .settings = settings};
+  r_context r = {
+      .work = work, .settings = settings, .whitens = ffi_count_in(wanted, "whitens", 0, 1)};
   r.slots = PROTECT(Rf_allocVector(VECSXP, term_slot(SLOT_PATHS, terms)));
   r.held = PROTECT(Rf_allocVector(VECSXP, HELD_COUNT));
   SET_VECTOR_ELT(r.held, HELD_FAMILIES, Rf_allocVector(VECSXP, terms));

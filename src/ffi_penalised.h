@@ -8,9 +8,10 @@
 
 typedef struct {
   SEXP work, settings;
-  SEXP slots; /* a list: the estimator's slots */
-  SEXP held;  /* a list that keeps alive what the fit points into */
-  int shared; /* do other responses have the same moments? */
+  SEXP slots;  /* a list: the estimator's slots */
+  SEXP held;   /* a list that keeps alive what the fit points into */
+  int whitens; /* may the noise be autoregressive? */
+  int shared;  /* do other responses have the same moments? */
   /* Rows in memory, under a loss on single points, are passed over without R. */
   int direct;
   block rows;

@@ -53,9 +53,9 @@ static const double *residuals(const penalised_fit *fit) {
   const r_context *r = fit->context;
   const size_t bytes = fit_width(fit) * sizeof(double);
   if (memcmp(r->residuals_theta, fit->theta, bytes) != 0) {
-    const void *mark = vmaxget();
+    const memory_mark mark = runtime_mark(fit->host);
     design_residuals(&r->rows, r->y, fit->theta, r->residuals);
-    vmaxset(mark);
+    runtime_release(fit->host, mark);
     memcpy(r->residuals_theta, fit->theta, bytes);
     if (r->rows.rows > LONG_PASS) {
       ask_r(fit, "note_pass", R_NilValue);
@@ -67,9 +67,9 @@ static const double *residuals(const penalised_fit *fit) {
 static void score(penalised_fit *fit, double gamma, double *out) {
   const r_context *r = fit->context;
   if (r->direct) {
-    const void *mark = vmaxget();
+    const memory_mark mark = runtime_mark(fit->host);
     design_adjoint(&r->rows, residuals(fit), r->weight, gamma, out);
-    vmaxset(mark);
+    runtime_release(fit->host, mark);
   } else {
     sum_in_r(fit, "block_score", &gamma, 1, fit_width(fit), out);
   }
@@ -150,10 +150,17 @@ static void refine(penalised_fit *fit, int term, int resolution) {
 }
 
 static int refilter(penalised_fit *fit, int attempt) {
-  const char *names[] = {"attempt", "variance", "size", "theta", ""};
+  const r_context *r = fit->context;
+  if (!r->whitens) {
+    return 0;
+  }
+  const char *names[] = {"attempt", "variance", "size", "theta", "residuals", ""};
   const double numbers[] = {attempt, fit->noise.variance, fit->size};
   SEXP request = PROTECT(ffi_new_record(names, numbers, 3));
   SET_VECTOR_ELT(request, 3, ffi_copy_vector(fit->theta, fit_width(fit)));
+  if (r->direct && !r->rows.filter) {
+    SET_VECTOR_ELT(request, 4, ffi_copy_vector(residuals(fit), r->rows.rows));
+  }
   SEXP problem = ask_r(fit, "refiltered_problem", request);
   if (!Rf_isNull(problem)) {
     ffi_read_problem(fit, problem);

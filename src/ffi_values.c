@@ -1,5 +1,6 @@
 #include "ffi.h"
 
+#include <limits.h>
 #include <string.h>
 
 static SEXP evaluate_in_package(SEXP call) {
@@ -72,6 +73,17 @@ const double *ffi_square(SEXP x, int *size, const char *what) {
     ffi_refuse(what);
   }
   return values;
+}
+
+int ffi_short_length(SEXP x, const char *what) {
+  if (Rf_xlength(x) > INT_MAX) {
+    ffi_refuse(what);
+  }
+  return (int)Rf_xlength(x);
+}
+
+SEXP ffi_new_element(SEXP list, int position, SEXPTYPE type, R_xlen_t length) {
+  return SET_VECTOR_ELT(list, position, Rf_allocVector(type, length));
 }
 
 int ffi_list_length(SEXP list, const char *what) {

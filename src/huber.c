@@ -110,7 +110,7 @@ status huber_solve(const runtime *host, const huber_problem *problem, huber_sett
                    double *factor, double *c, double *score) {
   const size_t size = problem->size;
   solver s = {.host = host, .problem = problem, .factor = factor, .c = c, .score = score};
-  s.gradient = host->allocate(size * (4 + 2 * QUASI_NEWTON_STEPS));
+  s.gradient = runtime_doubles(host, size * (4 + 2 * QUASI_NEWTON_STEPS));
   s.trial_gradient = s.gradient + size, s.direction = s.gradient + 2 * size;
   s.trial = s.gradient + 3 * size, s.moves = s.gradient + 4 * size;
   s.changes = s.moves + size * QUASI_NEWTON_STEPS;

@@ -13,7 +13,7 @@ stretch scores_run(const block *b, const int *cluster, int segment, int first) {
 
 /* The column sets of a block whose only segment starts at row `from` of `segment`. */
 static const column_set *sets_from(const block *b, int segment, int from) {
-  column_set *sets = (column_set *)b->host.allocate(b->set_count * sizeof(column_set));
+  column_set *sets = (column_set *)runtime_doubles(&b->host, b->set_count * sizeof(column_set));
   int *origins = runtime_integers(&b->host, b->set_count);
   for (int k = 0; k < b->set_count; k++) {
     sets[k] = b->sets[k];
@@ -35,7 +35,7 @@ void scores_add_run(const block *b, stretch run, const double *r, double *work, 
   part.segment_count = 1;
   memset(work + from, 0, (run.first - from) * sizeof(double));
   memcpy(work + run.first, r + run.first, run.count * sizeof(double));
-  double *sums = b->host.allocate(b->width);
+  double *sums = runtime_doubles(&b->host, b->width);
   filter_adjoint(&part, work);
   part.filter = NULL;
   design_adjoint(&part, work, NULL, INFINITY, sums);

@@ -13,7 +13,7 @@ static const double ONE = 1, MINUS_ONE = -1;
 static int batch_size(double work) { return (int)fmax(16, 4e8 / fmax(work, 1)); }
 
 double *linalg_copy(const runtime *host, matrix a) {
-  double *copy = host->allocate((size_t)a.rows * a.cols);
+  double *copy = runtime_doubles(host, (size_t)a.rows * a.cols);
   for (size_t j = 0; j < (size_t)a.cols; j++) {
     memcpy(copy + j * a.rows, a.values + j * a.ld, a.rows * sizeof(double));
   }
@@ -94,7 +94,7 @@ int linalg_semidefinite_root(const runtime *host, double *a, int n, double *out)
   int *pivots = runtime_integers(host, n), rank = 0, info = 0;
   double tolerance = -1;
   F77_CALL(dpstrf)
-  ("U", &n, a, &n, pivots, &rank, &tolerance, host->allocate(2 * (size_t)n), &info FCONE);
+  ("U", &n, a, &n, pivots, &rank, &tolerance, runtime_doubles(host, 2 * (size_t)n), &info FCONE);
   /* A positive info only says that the rank is not full. */
   for (size_t j = 0; j < (size_t)rank && info >= 0; j++) {
     for (size_t i = 0; i < (size_t)n; i++) {
@@ -149,7 +149,8 @@ void linalg_divide_right(const double *u, int n, double *x, int rows) {
 /* The steps of dsytrd, with a poll after each panel. */
 void linalg_tridiagonalise(const runtime *host, const tridiagonal *t) {
   const int ld = t->size, panel = 16;
-  double *a = t->reflectors, *work = ld > SMALL_SIZE ? host->allocate((size_t)ld * panel) : NULL;
+  double *a = t->reflectors,
+         *work = ld > SMALL_SIZE ? runtime_doubles(host, (size_t)ld * panel) : NULL;
   int left = t->size;
   while (left > SMALL_SIZE) {
     F77_CALL(dlatrd)("U", &left, &panel, a, &ld, t->beside, t->tau, work, &ld FCONE);
@@ -180,7 +181,7 @@ void linalg_reflect(const runtime *host, const tridiagonal *t, int transposed, d
 static status reflect_columns(const runtime *host, const tridiagonal *t, double *x) {
   const int n = t->size, batch = smaller(n, 2 * batch_size((double)n * n));
   const int length = 64 * (batch + 65);
-  double *work = host->allocate(length);
+  double *work = runtime_doubles(host, length);
   int info = 0;
   for (int first = 0, count = 0; first < n && info == 0; first += count) {
     count = smaller(batch, n - first);
@@ -194,13 +195,13 @@ static status reflect_columns(const runtime *host, const tridiagonal *t, double 
 
 /* The steps of dsyevd. */
 status linalg_eigen(const runtime *host, double *a, int n, double *values, double *vectors) {
-  const tridiagonal t = {n, a, values, host->allocate(n), host->allocate(n)};
+  const tridiagonal t = {n, a, values, runtime_doubles(host, n), runtime_doubles(host, n)};
   const int ld = larger(n, 1), counts = 3 + 5 * n, length = 1 + 4 * n + (vectors ? n * n : 0);
   int info = 0;
   linalg_tridiagonalise(host, &t);
   F77_CALL(dstedc)
-  (vectors ? "I" : "N", &n, values, t.beside, vectors ? vectors : a, &ld, host->allocate(length),
-   &length, runtime_integers(host, counts), &counts, &info FCONE);
+  (vectors ? "I" : "N", &n, values, t.beside, vectors ? vectors : a, &ld,
+   runtime_doubles(host, length), &length, runtime_integers(host, counts), &counts, &info FCONE);
   if (info != 0) {
     return STATUS_UNCONVERGED;
   }

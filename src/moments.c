@@ -38,7 +38,7 @@ void basis_add_column(basis b, int column, double factor, double *out) {
 
 void moments_times(const runtime *host, moments a, matrix x, double *out) {
   if (a.is_rows) {
-    double *products = host->allocate((size_t)a.held.cols * x.cols);
+    double *products = runtime_doubles(host, (size_t)a.held.cols * x.cols);
     linalg_cross(host, a.held, x, products);
     x = as_matrix(products, a.held.cols, x.cols);
   }
@@ -48,7 +48,7 @@ void moments_times(const runtime *host, moments a, matrix x, double *out) {
 void moments_within(const runtime *host, moments a, basis b, double *out) {
   const int size = b.columns.cols;
   if (a.is_rows) {
-    double *rows = host->allocate((size_t)size * a.held.cols);
+    double *rows = runtime_doubles(host, (size_t)size * a.held.cols);
     basis_cross(host, b, a.held, rows);
     linalg_add_outer(host, as_matrix(rows, size, a.held.cols), 1, out);
   } else if (b.is_diagonal) {
@@ -59,7 +59,7 @@ void moments_within(const runtime *host, moments a, basis b, double *out) {
       }
     }
   } else {
-    double *images = host->allocate((size_t)b.columns.rows * size);
+    double *images = runtime_doubles(host, (size_t)b.columns.rows * size);
     moments_times(host, a, b.columns, images);
     basis_cross(host, b, as_matrix(images, b.columns.rows, size), out);
   }
@@ -75,7 +75,7 @@ static status ridge_factor(const runtime *host, double *gram, const double *ridg
 
 status moments_profile_out(const runtime *host, moments a, matrix b, const double *ridge,
                            double *whitened, double *link) {
-  double *factor = host->allocate((size_t)b.cols * b.cols);
+  double *factor = runtime_doubles(host, (size_t)b.cols * b.cols);
   moments_times(host, a, b, link);
   linalg_cross(host, b, as_matrix(link, b.rows, b.cols), factor);
   const status result = ridge_factor(host, factor, ridge, b.cols);
@@ -126,7 +126,7 @@ status moments_solve(const runtime *host, moments a, matrix b, const double *rid
 
 void moments_orthonormalise(const runtime *host, moments a, double *columns, int count) {
   const int size = a.held.rows;
-  double *images = host->allocate((size_t)size * count);
+  double *images = runtime_doubles(host, (size_t)size * count);
   moments_times(host, a, as_matrix(columns, size, count), images);
   for (size_t k = 0; k < (size_t)count; k++) {
     double *column = columns + k * size;

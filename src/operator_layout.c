@@ -76,18 +76,23 @@ void block_incomplete(const Window *window, int curve, int size, unsigned char *
 }
 
 void classify_points(const Placement *at, int curve, const double *f, const int *keep,
-                     const unsigned char *blocked, unsigned char *status) {
-  for (int j = 0; j < at->columns; j++) {
-    const ptrdiff_t cell = (ptrdiff_t)j * at->curves + curve;
-    const int slot = at->slot[j];
+                     const unsigned char *blocked, unsigned char *status, int *counts) {
+  const int columns = at->columns, size = at->size, *slots = at->slot;
+  const ptrdiff_t curves = at->curves;
+  int missing = 0, incomplete = 0;
+  for (int j = 0; j < columns; j++) {
+    const ptrdiff_t cell = j * curves + curve;
     if (keep && keep[cell] == 0) {
       status[j] = POINT_EXCLUDED;
     } else if ((keep && keep[cell] < 0) || (f && isnan(f[cell]))) {
-      status[j] = POINT_MISSING;
+      status[j] = POINT_MISSING, missing++;
+    } else if (inside(slots[j], size) && !blocked[slots[j] - 1]) {
+      status[j] = POINT_USED;
     } else {
-      status[j] = inside(slot, at->size) && !blocked[slot - 1] ? POINT_USED : POINT_INCOMPLETE;
+      status[j] = POINT_INCOMPLETE, incomplete++;
     }
   }
+  counts[0] += missing, counts[1] += incomplete;
 }
 
 static int run_length(const Placement *at, const unsigned char *status, int first) {

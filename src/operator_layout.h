@@ -39,9 +39,9 @@ void block_incomplete(const Window *window, int curve, int size, unsigned char *
 
 /* Writes the PointStatus of each column of one curve. `f` and `keep` are curves-by-columns, or
  * NULL. `keep` is positive for a wanted point, 0 for an unwanted one and negative for a missing
- * one. */
+ * one. Adds the numbers of missing and of incomplete points to the two `counts`. */
 void classify_points(const Placement *at, int curve, const double *f, const int *keep,
-                     const unsigned char *blocked, unsigned char *status);
+                     const unsigned char *blocked, unsigned char *status, int *counts);
 
 /* Counts the runs of used points that are neighbours on the lattice, from the status of every
  * curve, end to end. Unless `curve` is NULL, also writes each run's curve, first column (both

@@ -38,7 +38,7 @@ static matrix kernel_link(const path_set *set) {
 /* Factorises one family, and moves `rest` past it. */
 static void factorise_family(const runtime *host, path_set *rest, moments kernel, family f) {
   const int size = f.shared.columns.cols;
-  double *gram = host->allocate((size_t)size * (size + rest->others));
+  double *gram = runtime_doubles(host, (size_t)size * (size + rest->others));
   double *linked = gram + (size_t)size * size;
   moments_within(host, kernel, f.shared, gram);
   for (const prior *member = f.members; member < f.members + f.count; member++) {
@@ -72,7 +72,9 @@ status paths_factorise(const runtime *host, const path_set *set, moments a,
   path_set rest = *set;
   const moments kernel = moments_part(a, set->first, set->priors.points);
   for (int k = 0; k < set->priors.count && result == STATUS_OK; k++) {
+    const memory_mark mark = runtime_mark(host);
     factorise_family(host, &rest, kernel, set->priors.families[k]);
+    runtime_release(host, mark);
   }
   return result;
 }
@@ -92,7 +94,7 @@ typedef struct {
 static path_walk start_walk(const runtime *host, const path_set *set, const double *b) {
   const dictionary d = set->priors;
   path_walk walk = {.set = set};
-  walk.effects = host->allocate((size_t)set->others + d.points + 2 * (size_t)d.coefficients);
+  walk.effects = runtime_doubles(host, (size_t)set->others + d.points + 2 * (size_t)d.coefficients);
   walk.left = walk.effects + set->others;
   walk.projected = walk.left + d.points, walk.rhs = walk.projected + d.coefficients;
   linalg_cross(host, as_matrix(set->whitened, set->width, set->others), as_matrix(b, set->width, 1),
@@ -148,7 +150,8 @@ void paths_solve(const runtime *host, const path_set *set, const double *b, int 
     next_member(host, &walk);
   }
   const int size = walk.factor.size;
-  double *coef = host->allocate((size_t)size * count), *effects = host->allocate(set->others);
+  double *coef = runtime_doubles(host, (size_t)size * count),
+         *effects = runtime_doubles(host, set->others);
   tikhonov_solve(host, &walk.factor, walk.rhs, ridges, count, coef);
   for (int i = 0; i < count; i++, coef += size, theta += set->width) {
     for (int j = 0; j < size; j++) {

@@ -111,8 +111,9 @@ static void solve_huber(penalised_fit *fit, double accuracy, int steps) {
   const size_t size = system->joined.basis.cols;
   const double curvature = fit->noise.curvature, root = sqrt(curvature);
   const double unit = curvature * fmax(fit->noise.variance, pow(fit->job.least_gamma, 2));
-  const void *mark = host->mark();
-  double *ridge = host->allocate(size * (size + 2)), *score = ridge + size, *factor = score + size;
+  const memory_mark mark = runtime_mark(host);
+  double *ridge = runtime_doubles(host, size * (size + 2)), *score = ridge + size,
+         *factor = score + size;
   for (size_t j = 0; j < size; j++) {
     ridge[j] = curvature * system->joined.ridge[j];
     host->simd.combine(factor + j * size, (int)j + 1, &root, 1, system->solved.factor + j * size,
@@ -123,7 +124,7 @@ static void solve_huber(penalised_fit *fit, double accuracy, int steps) {
   const huber_settings settings = {accuracy * accuracy * unit, 1e-9 * unit, steps};
   fit->converged =
       huber_solve(host, &problem, settings, factor, system->solved.coef, score) == STATUS_OK;
-  host->release(mark);
+  runtime_release(host, mark);
 }
 
 static void estimate_variance(penalised_fit *fit, double yy) {
@@ -163,7 +164,7 @@ static int has_settled(const penalised_fit *fit, double *before, int round) {
 void penalised_settle(penalised_fit *fit) {
   const gamma_rule rule = fit->widened > 0 ? fixed_gamma(fit->widened) : fit->settings.gamma;
   const int at_once = is_least_squares(rule) && fit->job.term_count == 1 && !fit->job.grouped;
-  double *before = fit->host->allocate(fit_width(fit));
+  double *before = runtime_doubles(fit->host, fit_width(fit));
   for (int round = 1; round <= (at_once ? 1 : MOST_ROUNDS); round++) {
     /* Only the efficient gamma resists any number of wild rows, so it gives the starting point. */
     const int starting = rule.kind == GAMMA_DIVERGING && round <= 2;
@@ -241,7 +242,7 @@ static void converge(penalised_fit *fit) {
 
 void penalised_estimate(penalised_fit *fit) {
   const size_t width = fit_width(fit);
-  fit->theta = fit->host->allocate(3 * width);
+  fit->theta = runtime_doubles(fit->host, 3 * width);
   fit->score = fit->theta + width, fit->pseudo_b = fit->score + width;
   fit->converged = 1;
   penalised_settle(fit);

@@ -19,7 +19,7 @@ static double dot(const penalised_fit *fit, const double *x, const double *y) {
 
 /* a' x, in new memory. */
 static double *cross(const penalised_fit *fit, matrix a, const double *x, int columns) {
-  double *out = fit->host->allocate((size_t)a.cols * columns);
+  double *out = runtime_doubles(fit->host, (size_t)a.cols * columns);
   linalg_cross(fit->host, a, as_matrix(x, a.rows, columns), out);
   return out;
 }
@@ -30,7 +30,7 @@ static matrix square(const penalised_fit *fit, const double *values) {
 
 static double *contrast_score(penalised_fit *fit, double gamma, double curvature) {
   const double factor = -1 / curvature;
-  double *wide = fit->host->allocate(fit_width(fit));
+  double *wide = runtime_doubles(fit->host, fit_width(fit));
   fit->ask->score(fit, gamma, wide);
   fit->host->simd.combine(wide, fit_width(fit), &factor, 1, fit->score, 0);
   return cross(fit, fit->system.joined.basis, wide, 1);
@@ -55,7 +55,7 @@ static matrix calibration_directions(const penalised_fit *fit) {
   const penalised_job *job = &fit->job;
   const size_t size = basis_size(fit), before = job->term_count + !job->intercept;
   const int count = (int)before + job->scalars.cols;
-  double *directions = fit->host->allocate(size * count);
+  double *directions = runtime_doubles(fit->host, size * count);
   for (size_t j = 0; j < size; j++) {
     const size_t owner = (size_t)fit->system.owner[j];
     const size_t column = owner > 0 || (j == 0 && job->intercept) ? owner : before + j;
@@ -80,7 +80,7 @@ static const double *eased_inverse(const penalised_fit *fit) {
     return system->solved.inverse;
   }
   const double easing = pow(fmax(penalised_edf, 0.05) / 5, 2);
-  double *ridge = fit->host->allocate(size * (2 * size + 1)), *factor = ridge + size;
+  double *ridge = runtime_doubles(fit->host, size * (2 * size + 1)), *factor = ridge + size;
   fit->host->simd.combine(ridge, (int)size, &easing, 1, system->joined.ridge, 0);
   if (moments_invert(fit->host, square(fit, system->solved.gram), ridge, factor,
                      factor + size * size) != STATUS_OK) {
@@ -97,7 +97,7 @@ static double squared_bias(const penalised_fit *fit, contrast d, matrix directio
   const matrix gram = square(fit, fit->system.solved.gram),
                inverse = square(fit, eased_inverse(fit));
   const double *mended = cross(fit, gram, directions.values, directions.cols), minus = -1;
-  double *score = host->allocate(size), *left = linalg_copy(host, gram);
+  double *score = runtime_doubles(host, size), *left = linalg_copy(host, gram);
   host->simd.combine(score, gram.rows, cross(fit, directions, d.score, 1), directions.cols, mended,
                      size);
   host->simd.combine(score, gram.rows, &minus, 1, d.score, 0);
@@ -156,9 +156,9 @@ static double unbiased_gamma(penalised_fit *fit, double margin) {
 /* The first rise needs strong evidence of bias. Later ones only measure what is left of it. */
 void penalised_widen(penalised_fit *fit) {
   for (int rise = 0; rise < 4; rise++) {
-    const void *mark = fit->host->mark();
+    const memory_mark mark = runtime_mark(fit->host);
     const double wider = unbiased_gamma(fit, rise == 0 ? 3.5 : 0);
-    fit->host->release(mark);
+    runtime_release(fit->host, mark);
     if (wider < 1.2 * fit->noise.gamma) {
       return;
     }
@@ -177,7 +177,7 @@ static void believe_unequal(penalised_fit *fit, matrix directions, double *out) 
   const edge_sums at = profile->edges[noise_quantile_edge(profile, 0.85)];
   const double mean = at.sizes / profile->total;
   const double variance = fmax((at.squares - mean * at.sizes) / fit->size, 1e-300);
-  double *score = fit->host->allocate(fit_width(fit));
+  double *score = runtime_doubles(fit->host, fit_width(fit));
   fit->ask->size_score(fit, at.gamma, mean, score);
   const double *along = cross(fit, directions, cross(fit, fit->system.joined.basis, score, 1), 1);
   for (int k = 0; k < directions.cols; k++) {
@@ -209,7 +209,7 @@ static int weigh_evidence(penalised_fit *fit, matrix directions, double *shares)
 }
 
 static calibration_plan plan_calibration(penalised_fit *fit, matrix directions) {
-  double *shares = fit->host->allocate(directions.cols);
+  double *shares = runtime_doubles(fit->host, directions.cols);
   /* A wider gamma proves the bias, and even the diverging one leaves some of it. */
   for (int k = 0; k < directions.cols && fit->widened > 0; k++) {
     shares[k] = 1;
@@ -231,7 +231,7 @@ void penalised_calibrate(penalised_fit *fit) {
     for (int k = 0; k < directions.cols; k++) {
       along[k] *= plan.shares.values[k];
     }
-    fit->move = fit->host->allocate(span.cols);
+    fit->move = runtime_doubles(fit->host, span.cols);
     fit->host->simd.combine(fit->move, span.cols, along, directions.cols, directions.values,
                             directions.ld);
     fit->host->simd.combine(fit->theta, span.rows, fit->move, span.cols, span.values, span.ld);

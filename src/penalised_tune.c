@@ -86,7 +86,7 @@ static void lay_out_ridges(penalised_fit *fit, int k) {
 static void average_paths(const runtime *host, const kernel_term *term, path_target target,
                           path_choice *out) {
   const size_t members = term->priors.members, count = term->scored;
-  const path_values values = {host->allocate(count * members), term->edf, term->score, NULL};
+  const path_values values = {runtime_doubles(host, count * members), term->edf, term->score, NULL};
   paths_score(host, &term->paths, target, term->lambdas, term->scored, &values);
   for (size_t m = 0, at = 0; m < members; m++, at += count) {
     out[m] = paths_average(term->lambdas + at, term->edf + at, term->score + at, term->scored);
@@ -97,7 +97,7 @@ static void average_paths(const runtime *host, const kernel_term *term, path_tar
 static double mix_choices(const runtime *host, kernel_term *term, const path_choice *choices,
                           double per_lambda) {
   const dictionary d = term->priors;
-  double *score = host->allocate(d.members), edf = 0;
+  double *score = runtime_doubles(host, d.members), edf = 0;
   for (int m = 0; m < d.members; m++) {
     score[m] = choices[m].score;
     term->mix.lambda[m] = choices[m].ridge / per_lambda;
@@ -118,10 +118,11 @@ static double mix_choices(const runtime *host, kernel_term *term, const path_cho
 static double choose_mix(penalised_fit *fit, int k, path_target target, int last_word) {
   const runtime *host = fit->host;
   kernel_term *term = fit->job.terms + k;
-  const void *mark = host->mark();
-  double *memory = host->allocate(((size_t)fit_width(fit) + 2) * count_columns(&fit->job, k));
+  const memory_mark mark = runtime_mark(host);
+  double *memory =
+      runtime_doubles(host, ((size_t)fit_width(fit) + 2) * count_columns(&fit->job, k));
   const penalised_basis others = join_terms(&fit->job, k, memory).joined;
-  path_choice *choices = (path_choice *)host->allocate(3 * (size_t)term->priors.members);
+  path_choice *choices = (path_choice *)runtime_doubles(host, 3 * (size_t)term->priors.members);
   factorise_term(fit, k, others);
   lay_out_ridges(fit, k);
   if (last_word || term->candidates.rows > 0) {
@@ -130,7 +131,7 @@ static double choose_mix(penalised_fit *fit, int k, path_target target, int last
     average_paths(host, term, target, choices);
   }
   const double edf = mix_choices(host, term, choices, ridge_per_lambda(fit));
-  host->release(mark);
+  runtime_release(host, mark);
   return edf;
 }
 
@@ -142,11 +143,11 @@ static void form_root(penalised_fit *fit, int k) {
   priors_average(term->priors, term->mix, ridge_per_lambda(fit), root);
   term->root = as_matrix(root, points, used);
   if (used > points) {
-    const void *mark = fit->host->mark();
-    double *covariance = fit->host->allocate((size_t)points * points);
+    const memory_mark mark = runtime_mark(fit->host);
+    double *covariance = runtime_doubles(fit->host, (size_t)points * points);
     linalg_add_outer(fit->host, term->root, 1, covariance);
     term->root.cols = linalg_semidefinite_root(fit->host, covariance, points, root);
-    fit->host->release(mark);
+    runtime_release(fit->host, mark);
   }
 }
 
@@ -156,12 +157,12 @@ static void solve_system(penalised_fit *fit, const double *b) {
   model_system *system = &fit->system;
   *system = join_terms(&fit->job, -1, memory);
   system->solved = moments_system_in(memory + joined, (int)count);
-  const void *mark = fit->host->mark();
+  const memory_mark mark = runtime_mark(fit->host);
   if (moments_solve(fit->host, fit->job.normal, system->joined.basis, system->joined.ridge, b,
                     &system->solved) != STATUS_OK) {
     fit->ask->refuse_singular(fit);
   }
-  fit->host->release(mark);
+  runtime_release(fit->host, mark);
   for (size_t j = 0; j < count; j++) {
     system->edf += system->solved.leverage[j];
   }

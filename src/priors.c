@@ -3,10 +3,12 @@
 #include <math.h>
 
 /* Each column is a rotation of the last, whose rounding error grows only linearly. */
-void priors_cosines(const runtime *host, const double *angles, int points, int count, double *out) {
-  double *sine = host->allocate(3 * (size_t)points), *across = sine + points, *up = across + points;
+void priors_cosines(const runtime *host, const double *angles, const double *envelope, int points,
+                    int count, double *out) {
+  double *sine = runtime_doubles(host, 3 * (size_t)points), *across = sine + points,
+         *up = across + points;
   for (int i = 0; i < points; i++) {
-    out[i] = 1, across[i] = cos(angles[i]), up[i] = sin(angles[i]);
+    out[i] = envelope ? envelope[i] : 1, across[i] = cos(angles[i]), up[i] = sin(angles[i]);
   }
   for (size_t k = 1; k < (size_t)count; k++) {
     const double *last = out + (k - 1) * points;

@@ -29,8 +29,9 @@ typedef struct {
   double *information;     /* for each coefficient: the lambda that halves it under a unit prior */
 } prior_mix;
 
-/* out (points x count) = cos(k angle), for k from 0. */
-void priors_cosines(const runtime *host, const double *angles, int points, int count, double *out);
+/* out (points x count) = envelope * cos(k angle), for k from 0; a NULL envelope is 1. */
+void priors_cosines(const runtime *host, const double *angles, const double *envelope, int points,
+                    int count, double *out);
 
 /* Weights from scores, which are minus twice a log likelihood. Slight ones become zero. */
 void priors_weigh(dictionary d, const double *score, double *weight);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 /* In multiply-adds. After a parallel region OpenMP's threads spin for some milliseconds, and stall
  * a threaded BLAS, so shorter work than the first stays serial. The second takes well under a
@@ -41,13 +42,33 @@ void runtime_run(const runtime *host, int threads, int count, double work, task_
   }
 }
 
+double *runtime_doubles(const runtime *host, size_t length) {
+  arena *near = host->near;
+  if (!near || length >= (size_t)(near->end - near->next)) {
+    return host->allocate(length);
+  }
+  near->next += length;
+  return memset(near->next - length, 0, length * sizeof(double));
+}
+
+memory_mark runtime_mark(const runtime *host) {
+  return (memory_mark){host->near ? host->near->next : NULL, host->mark()};
+}
+
+void runtime_release(const runtime *host, memory_mark mark) {
+  host->release(mark.far);
+  if (host->near) {
+    host->near->next = mark.near;
+  }
+}
+
 double *runtime_aligned(const runtime *host, size_t length) {
-  double *memory = host->allocate(length + 8);
+  double *memory = runtime_doubles(host, length + 8);
   return memory + (64 - (uintptr_t)memory % 64) % 64 / sizeof(double);
 }
 
 int *runtime_integers(const runtime *host, size_t length) {
-  return (int *)(void *)host->allocate(length / 2 + 1);
+  return (int *)(void *)runtime_doubles(host, length / 2 + 1);
 }
 
 void runtime_gather(double *copies, size_t stride, int threads) {

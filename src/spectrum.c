@@ -21,7 +21,7 @@ status spectrum_decompose(const runtime *host, double *gram, int size, double *v
 
 void spectrum_project(const runtime *host, const double *functions, const double *mass,
                       const double *phi, int points, int count, int curves, double *out) {
-  double *weighted = host->allocate((size_t)points * curves);
+  double *weighted = runtime_doubles(host, (size_t)points * curves);
   for (size_t j = 0; j < (size_t)curves; j++) {
     for (size_t i = 0; i < (size_t)points; i++) {
       weighted[i + j * points] = mass[i] * phi[i + j * points];

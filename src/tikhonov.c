@@ -23,8 +23,8 @@ typedef struct {
 static sweep start_sweeps(const runtime *host, const tridiagonal *path, double *b, int solving) {
   const size_t length = (size_t)path->size * SWEPT_RIDGES;
   linalg_reflect(host, path, 1, b);
-  return (sweep){.inverses = solving ? host->allocate(length) : NULL,
-                 .solutions = solving ? host->allocate(length) : NULL};
+  return (sweep){.inverses = solving ? runtime_doubles(host, length) : NULL,
+                 .solutions = solving ? runtime_doubles(host, length) : NULL};
 }
 
 /* Sixteen more pivots, each under 1e17, cannot make a product of 1e30 overflow. */

@@ -5,7 +5,7 @@
 
 int tlse_passes(const runtime *host, const double *normal, int ld, const double *values, int n,
                 int exponential) {
-  double *leading = host->allocate((size_t)n * n), *ascending = host->allocate(n);
+  double *leading = runtime_doubles(host, (size_t)n * n), *ascending = runtime_doubles(host, n);
   for (size_t j = 0; j < (size_t)n; j++) {
     memcpy(leading + j * n, normal + j * ld, n * sizeof(double));
     leading[j + j * n] -= exponential ? 0 : values[n - 1] / 4;
