@@ -37,7 +37,8 @@ block_moments <- function(block, wide, halves, gram) {
   weight <- block$weight
   used <- if (is.null(weight)) TRUE else weight > 0
   count <- if (is.null(weight)) block$size else sum(used)
-  masks <- if (halves) lapply(fold_masks(block, 2L, labels = FALSE), `[[`, "held") else list(NULL)
+  masks <- list(NULL)
+  if (halves) masks <- lapply(fold_masks(block, 2L, labels = FALSE, mode = "double"), `[[`, "held")
   list(
     parts = if (gram) lapply(masks, masked_gram, block = block, wide = wide),
     b = block_adjoint(block, block$y),
@@ -61,13 +62,14 @@ count_distinct <- function(codes) sum(match(codes, codes) == seq_along(codes))
 
 #' The Gram matrix of some of a block's rows
 #'
-#' @param mask Logical vector with a value per row, or NULL for all.
+#' @param mask Flags or numbers that multiply the rows' weights, or NULL.
 #' @param block List made by `ready_block()`.
 #' @param wide Flag: keep the rows instead?
 #' @return List of `gram` or `rows`.
 #' @noRd
 masked_gram <- function(mask, block, wide) {
-  weight <- if (is.null(mask)) block$weight else mask * (block$weight %||% 1)
+  weight <- if (is.null(mask)) block$weight else as.double(mask)
+  if (!is.null(mask) && !is.null(block$weight)) weight <- weight * block$weight
   if (!wide) {
     return(list(gram = block_gram(block, weight)))
   }
@@ -87,6 +89,7 @@ masked_gram <- function(mask, block, wide) {
 #' @param scale Number.
 #' @param x Double matrix or vector.
 #' @param columns Consecutive integers, or NULL for all.
+#' @param link Double matrix, whose product with its transpose is first taken off A, or NULL.
 #' @noRd
 scale_gram <- function(a, scale) {
   if (scale == 1) {
@@ -103,22 +106,13 @@ gram_times <- function(a, x) {
   if (is.null(a$gram)) a$rows %*% crossprod(a$rows, x) else a$gram %*% x
 }
 
-gram_within <- function(a, x, columns = NULL) {
-  .Call(ffi_gram_within, a, x, columns, serial_runtime())
+gram_within <- function(a, x, columns = NULL, link = NULL) {
+  .Call(ffi_gram_within, a, x, columns, link, serial_runtime())
 }
 
 gram_diagonal <- function(a) {
   if (is.null(a$gram)) rowSums(a$rows^2) else diagonal(a$gram)
 }
-
-#' Products with a basis: a matrix, or a vector that stands for a diagonal one
-#'
-#' @param basis Double matrix or vector.
-#' @param x Double matrix or vector.
-#' @noRd
-basis_times <- function(basis, x) if (is.matrix(basis)) basis %*% x else basis * x
-
-basis_cross <- function(basis, x) if (is.matrix(basis)) crossprod(basis, x) else basis * x
 
 #' The diagonal of a square matrix, and the matrix with a vector added to it
 #'

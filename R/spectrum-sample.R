@@ -14,14 +14,14 @@ job_spectrum <- function(job, term, moments = job$moments) {
   columns <- job$columns[[term]]
   weights <- job$model$kernels[[term]]$weights
   link <- mean_link(moments, job$model$intercept)[columns, , drop = FALSE]
-  density <- job_density(job, term, gram_diagonal(moments)[columns] - rowSums(link^2))
+  squares <- gram_diagonal(moments)[columns]
+  density <- job_density(job, term, squares - rowSums(link^2))
   scale <- ifelse(density > 0, 1 / sqrt(weights * density), 0)
   basis <- visible_diagonal(scale, moments, columns)
-  normal <- gram_within(moments, basis, columns)
-  rounding <- 1e-14 * sum(diagonal(normal))
-  pairs <- .Call(ffi_eigen, normal - tcrossprod(basis_cross(basis, link)), runtime())
-  kept <- pairs$values > rounding
-  functions <- basis_times(basis, pairs$vectors[, kept, drop = FALSE])
+  pairs <- .Call(ffi_eigen, gram_within(moments, basis, columns, link), runtime())
+  kept <- pairs$values > 1e-14 * sum(squares * scale^2)
+  vectors <- if (all(kept)) pairs$vectors else pairs$vectors[, kept, drop = FALSE]
+  functions <- if (is.matrix(basis)) basis %*% vectors else basis * vectors
   # An eigenfunction's sign is fixed by its integral against a ramp, which symmetry cannot cancel.
   ramp <- seq(1, 2, length.out = length(weights))^3
   signs <- ifelse(crossprod(functions, weights * ramp) < 0, -1, 1)

@@ -89,7 +89,6 @@ cross_test <- function(job, source, target) {
   if (length(spectrum$values) == 0L) {
     return(function(n) FALSE)
   }
-  means <- crossprod(spectrum$basis, mean_link(target, job$model$intercept))
-  normal <- gram_within(target, spectrum$basis) - tcrossprod(means)
+  normal <- gram_within(target, spectrum$basis, link = mean_link(target, job$model$intercept))
   eigenvalue_test(normal / job$sum_scale, spectrum$values, fit_decay(spectrum$values)$type)
 }

@@ -30,18 +30,18 @@ joint_spectrum <- function(job, moments = job$moments) {
 #' @param basis Double matrix.
 #' @param others List: the `basis` and `ridge` of the scalar columns.
 #' @return List: the `normal` matrix with those columns taken out; its `rank`; its triangular
-#'   `factor` and the `effects`, to that rank; the sum of squares `yy` that they share out; and
+#'   `factor` and the `effects`, valid to that rank; the sum of squares `yy` that they share out; and
 #'   the scalar columns' `profile`.
 #' @noRd
 nest_fits <- function(moments, basis, others) {
   profile <- profile_out(moments, others$basis, others$ridge)
   profile$effects <- drop(crossprod(profile$whitened, moments$b))
-  normal <- gram_within(moments, basis) - tcrossprod(crossprod(basis, profile$link))
+  normal <- gram_within(moments, basis, link = profile$link)
   b <- drop(crossprod(basis, moments$b - profile$link %*% profile$effects))
   nest <- .Call(ffi_tlse_nest, normal, b, runtime())
   kept <- seq_len(nest$rank)
   list(
-    normal = normal, rank = nest$rank, factor = nest$factor[kept, kept, drop = FALSE],
+    normal = normal, rank = nest$rank, factor = nest$factor,
     effects = nest$effects[kept], yy = moments$yy - sum(profile$effects^2), profile = profile
   )
 }

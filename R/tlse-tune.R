@@ -41,6 +41,24 @@ score_ncomp <- function(job, spectrum, picard, size) {
   )
 }
 
+#' Estimated L2(rho) risk of each truncation, up to a constant
+#'
+#' It is the loss expected under the posterior mean of the kernel's own coefficients.
+#'
+#' @param coefficients Finite doubles: the Picard coefficients of the least squares fit.
+#' @param variances Finite doubles, at least 0: their sampling variances.
+#' @param values Positive doubles: the eigenvalues, descending.
+#' @return Doubles: element n is the risk of keeping the first n coefficients.
+#' @noRd
+tlse_order_risk <- function(coefficients, variances, values) {
+  size <- abs(coefficients)
+  se <- pmax.int(sqrt(variances), .Machine$double.eps * size, 1e-150)
+  log_noise <- 2 * log(se / se[1L])
+  signal <- se * .Call(ffi_posterior_signal, size / se, log_noise, values, serial_runtime())
+  # Two sums of squares, where one sum of differences would cancel.
+  cumsum((size - signal)^2) + c(rev(cumsum(rev(signal^2)))[-1L], 0)
+}
+
 #' Minus twice the restricted likelihood, when the leading effects share one prior variance
 #'
 #' @inheritParams score_ncomp

@@ -8,9 +8,10 @@
 #' @param count Integer: the number of folds.
 #' @param labels Flag: use the block's own fold labels?
 #' @param gap Integer.
-#' @return For each fold, two logical vectors: the rows `held` out, and those `scored`.
+#' @param mode String: the type of flags for whole curves. As doubles they serve as weights.
+#' @return For each fold, two vectors of flags: the rows `held` out, and those `scored`.
 #' @noRd
-fold_masks <- function(block, count, labels = TRUE, gap = 0L) {
+fold_masks <- function(block, count, labels = TRUE, gap = 0L, mode = "logical") {
   fold <- if (labels) block$fold
   # Whole curves are dealt by their segments, which are far fewer than their rows.
   by_segment <- is.null(fold) && is.null(block$group) && !is.null(block$segments)
@@ -23,7 +24,8 @@ fold_masks <- function(block, count, labels = TRUE, gap = 0L) {
     fold <- (unit - 1L) %% count + 1L
   }
   lapply(seq_len(count), function(k) {
-    held <- if (by_segment) rep.int(fold == k, block$segments) else fold == k
+    held <- as.vector(fold == k, mode)
+    if (by_segment) held <- rep.int(held, block$segments)
     list(held = held, scored = held)
   })
 }

@@ -99,8 +99,8 @@ identified_null <- function(job, term, null, free) {
     return(NULL)
   }
   null <- embed_basis(null, job$columns[[term]], job$width)
-  explained <- tcrossprod(crossprod(null, profile_out(job$moments, free)$link))
-  left <- .Call(ffi_eigen, gram_within(job$moments, null) - explained, serial_runtime())
+  link <- profile_out(job$moments, free)$link
+  left <- .Call(ffi_eigen, gram_within(job$moments, null, link = link), serial_runtime())
   rounding <- 1e-14 * sum(crossprod(abs(null), sqrt(gram_diagonal(job$moments)))^2)
   null %*% left$vectors[, left$values > rounding, drop = FALSE]
 }

@@ -154,16 +154,25 @@ static void add_moving_sums(const pass *p, const double *x, int count, int place
   }
 }
 
+/* In `spare`, unless they are stored just as they are needed. */
+static const double *weighted_residuals(const pass *p, stretch at, double *spare) {
+  const double *by = p->set->by, *r = p->residuals + at.first;
+  if (!by && !p->weight && isinf(p->gamma)) {
+    return r;
+  }
+  residuals_clip(r, p->weight ? p->weight + at.first : NULL, at.count, p->gamma, spare);
+  for (int i = 0; by && i < at.count; i++) {
+    spare[i] *= by[at.first + i];
+  }
+  return spare;
+}
+
 static void adjoint_stretch(void *context, int task, int thread) {
   const pass *p = context;
   const column_set *set = p->set;
   const stretch at = p->stretches[task];
-  double *sums = p->taps + thread * p->stride, r[STRETCH_ROWS];
-  residuals_clip(p->residuals + at.first, p->weight ? p->weight + at.first : NULL, at.count,
-                 p->gamma, r);
-  for (int i = 0; set->by && i < at.count; i++) {
-    r[i] *= set->by[at.first + i];
-  }
+  double *sums = p->taps + thread * p->stride, spare[STRETCH_ROWS];
+  const double *r = weighted_residuals(p, at, spare);
   /* The intercept is constant over whole stretches, and a fold or a level of `by` is zero. */
   const int constant = memcmp(r, r + 1, (at.count - 1) * sizeof(double)) == 0;
   if (constant && r[0] == 0) {

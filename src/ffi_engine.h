@@ -14,7 +14,7 @@ SEXP ffi_rough_scale(SEXP y, SEXP center);
 SEXP ffi_histogram(SEXP residuals, SEXP weight, SEXP unit);
 SEXP ffi_lag_products(SEXP x, SEXP residuals, SEXP unit, SEXP lags, SEXP settings);
 SEXP ffi_revise_ar(SEXP sums, SEXP share, SEXP choose, SEXP present);
-SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP settings);
+SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings);
 SEXP ffi_profile_out(SEXP held, SEXP x, SEXP ridge, SEXP settings);
 SEXP ffi_semidefinite_root(SEXP x, SEXP settings);
 SEXP ffi_cosines(SEXP angles, SEXP count, SEXP envelope, SEXP settings);
@@ -26,6 +26,7 @@ SEXP ffi_eigen(SEXP gram, SEXP settings);
 SEXP ffi_spectral_project(SEXP functions, SEXP mass, SEXP phi, SEXP settings);
 SEXP ffi_tlse_passes(SEXP normal, SEXP values, SEXP n, SEXP exponential, SEXP settings);
 SEXP ffi_tlse_nest(SEXP normal, SEXP b, SEXP settings);
+SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
 
 #define ENGINE_ROUTINES                                                                            \
   ROUTINE(ffi_forward, 3)                                                                          \
@@ -38,7 +39,7 @@ SEXP ffi_tlse_nest(SEXP normal, SEXP b, SEXP settings);
   ROUTINE(ffi_histogram, 3)                                                                        \
   ROUTINE(ffi_lag_products, 5)                                                                     \
   ROUTINE(ffi_revise_ar, 4)                                                                        \
-  ROUTINE(ffi_gram_within, 4)                                                                      \
+  ROUTINE(ffi_gram_within, 5)                                                                      \
   ROUTINE(ffi_profile_out, 4)                                                                      \
   ROUTINE(ffi_semidefinite_root, 2)                                                                \
   ROUTINE(ffi_cosines, 4)                                                                          \
@@ -49,6 +50,7 @@ SEXP ffi_tlse_nest(SEXP normal, SEXP b, SEXP settings);
   ROUTINE(ffi_eigen, 2)                                                                            \
   ROUTINE(ffi_spectral_project, 4)                                                                 \
   ROUTINE(ffi_tlse_passes, 5)                                                                      \
-  ROUTINE(ffi_tlse_nest, 3)
+  ROUTINE(ffi_tlse_nest, 3)                                                                        \
+  ROUTINE(ffi_posterior_signal, 4)
 
 #endif

@@ -39,7 +39,7 @@ matrix ffi_columns(SEXP x, int rows, const char *what) {
   return b.columns;
 }
 
-SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP settings) {
+SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings) {
   const runtime host = ffi_runtime(settings);
   const moments a = ffi_moments(held, columns);
   const basis b = ffi_basis(x);
@@ -48,6 +48,9 @@ SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP settings) {
   }
   SEXP out = PROTECT(ffi_new_matrix(b.columns.cols, b.columns.cols));
   moments_within(&host, a, b, REAL(out));
+  if (!Rf_isNull(link)) {
+    moments_unlink(&host, b, ffi_columns(link, a.held.rows, "link"), REAL(out));
+  }
   UNPROTECT(1);
   return out;
 }

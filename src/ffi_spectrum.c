@@ -1,6 +1,7 @@
 #include "ffi_block.h"
 #include "ffi_engine.h"
 #include "spectrum.h"
+#include "tlse_order.h"
 
 SEXP ffi_eigen(SEXP gram, SEXP settings) {
   const runtime host = ffi_runtime(settings);
@@ -52,6 +53,17 @@ SEXP ffi_tlse_nest(SEXP normal, SEXP b, SEXP settings) {
   double *factor = REAL(SET_VECTOR_ELT(out, 0, Rf_duplicate(normal)));
   double *effects = REAL(SET_VECTOR_ELT(out, 1, Rf_duplicate(b)));
   SET_VECTOR_ELT(out, 2, Rf_ScalarInteger(tlse_nest(&host, factor, size, effects)));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  const int count = ffi_short_length(z, "z");
+  SEXP out = PROTECT(ffi_new_vector(count));
+  tlse_posterior_signal(&host, ffi_doubles(z, count, "z"),
+                        ffi_doubles(log_noise, count, "variances"),
+                        ffi_doubles(values, count, "values"), count, REAL(out));
   UNPROTECT(1);
   return out;
 }

@@ -65,6 +65,12 @@ void moments_within(const runtime *host, moments a, basis b, double *out) {
   }
 }
 
+void moments_unlink(const runtime *host, basis b, matrix link, double *within) {
+  double *linked = runtime_doubles(host, (size_t)b.columns.cols * link.cols);
+  basis_cross(host, b, link, linked);
+  linalg_add_outer(host, as_matrix(linked, b.columns.cols, link.cols), -1, within);
+}
+
 static status ridge_factor(const runtime *host, double *gram, const double *ridge, int size) {
   for (size_t j = 0; j < (size_t)size; j++) {
     gram[j + j * size] += ridge[j];

@@ -26,6 +26,9 @@ void moments_times(const runtime *host, moments a, matrix x, double *out);
 /* out (zeroed) = B' A B. */
 void moments_within(const runtime *host, moments a, basis b, double *out);
 
+/* Takes B' link link' B off that. */
+void moments_unlink(const runtime *host, basis b, matrix link, double *within);
+
 /* With U'U = B' A B + diag(ridge): whitened (zeroed) = B U^-1, and link (zeroed) = A B U^-1. */
 status moments_profile_out(const runtime *host, moments a, matrix b, const double *ridge,
                            double *whitened, double *link);

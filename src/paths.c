@@ -38,8 +38,7 @@ static matrix kernel_link(const path_set *set) {
 /* Factorises one family, and moves `rest` past it. */
 static void factorise_family(const runtime *host, path_set *rest, moments kernel, family f) {
   const int size = f.shared.columns.cols;
-  double *gram = runtime_doubles(host, (size_t)size * (size + rest->others));
-  double *linked = gram + (size_t)size * size;
+  double *gram = runtime_doubles(host, (size_t)size * size);
   moments_within(host, kernel, f.shared, gram);
   for (const prior *member = f.members; member < f.members + f.count; member++) {
     double trace = 0;
@@ -48,8 +47,7 @@ static void factorise_family(const runtime *host, path_set *rest, moments kernel
     }
     *rest->traces++ = fmax(trace, 1e-290);
   }
-  basis_cross(host, f.shared, kernel_link(rest), linked);
-  linalg_add_outer(host, as_matrix(linked, size, rest->others), -1, gram);
+  moments_unlink(host, f.shared, kernel_link(rest), gram);
   for (size_t j = 0; j < (size_t)size; j++) {
     *rest->information++ = fmax(gram[j + j * size], 0);
   }

@@ -21,6 +21,9 @@ use_every_routine <- function() {
   sobolev_norm(1:4, spectrum)
   learn_kernel(u, f, op_lag(0:3), method = "tlse", spectrum = spectrum, ncomp = 2, tame = TRUE)
 
+  learn_kernel(u, f, op_lag(0:3), method = "tlse")
+  learn_kernel(u, f, op_lag(0:3), outliers = "curves")
+
   sparse <- data.frame(id = rep(1:30, 4), s = runif(120), value = rnorm(120))
   ragged <- as_curves(sparse, id = "id", grid = "s", value = "value")
   flr(ragged, rnorm(30))
