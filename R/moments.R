@@ -44,14 +44,20 @@ block_moments <- function(block, wide, halves, gram) {
     b = block_adjoint(block, block$y),
     yy = drop(crossprod(block$y, if (is.null(weight)) block$y else block$y * weight)),
     count = as.double(count), weight = if (is.null(weight)) as.double(count) else sum(weight),
-    curves = if (is.null(block$segments)) {
-      as.double(count)
-    } else {
-      count_distinct(if (is.null(weight)) block$curve else row_curves(block)[used])
-    },
+    curves = if (is.null(block$segments)) as.double(count) else used_curves(block, used),
     groups = count_distinct(block$group[used]), omitted = block$omitted %||% 0,
     points = block$points %||% 0
   )
+}
+
+#' The number of curves with a row that is used
+#'
+#' @inheritParams block_moments
+#' @param used Logical vector with a value per row, or TRUE.
+#' @noRd
+used_curves <- function(block, used) {
+  if (length(used) > 1L) used <- diff(c(0L, cumsum(used)[cumsum(block$segments)])) > 0L
+  count_distinct(block$curve[used])
 }
 
 #' The number of distinct values

@@ -33,7 +33,7 @@ test_that("kernels that follow no law are truncated sensibly", {
 test_that("without noise every non-zero coefficient is kept", {
   theta <- c(1, 0, 1e-9, 0, 0)
   expect_identical(which.min(tlse_order_risk(theta, numeric(5), 10^-(1:5))), 3L)
-  expect_equal(tlse_order_risk(3:1, rep(1e-12, 3), 3:1), c(5, 1, 0), tolerance = 1e-6)
+  expect_equal(tlse_order_risk(3:1, rep(1e-12, 3), 3:1 / 3), c(5, 1, 0), tolerance = 1e-6)
 })
 
 test_that("the risk scales with the coefficients and is always finite", {
@@ -50,5 +50,5 @@ test_that("the risk scales with the coefficients and is always finite", {
     tlse_order_risk(1e6 * theta, (1e4 * k)^2, 7 * k^-2),
     1e12 * tlse_order_risk(theta, (k / 100)^2, k^-2)
   )
-  expect_identical(tlse_order_risk(numeric(3), numeric(3), 3:1), numeric(3))
+  expect_identical(tlse_order_risk(numeric(3), numeric(3), 3:1 / 3), numeric(3))
 })
