@@ -93,7 +93,7 @@ with_first_piece <- function(chunks, fn) {
 first_block <- function(design) {
   for (i in seq_len(design$chunks$n)) {
     block <- chunk_block(design, i, load_chunk(design$chunks, i))
-    if (block$size > 0L) break
+    if (isTRUE(block$size > 0L)) break
   }
   block
 }
@@ -119,7 +119,7 @@ fold_codes <- function(folds, n, coding) {
   structure(as.integer(apply_coding(as.factor(folds), coding, "folds")), levels = coding$levels)
 }
 
-#' The block of one piece
+#' The block of one piece, or NULL if it is empty
 #'
 #' @param design List made by `chunked_design()`.
 #' @param i Integer.
@@ -176,7 +176,8 @@ sum_share <- function(share, pieces, design, settings, fn, ...) {
   result <- list(sums = NULL, marks = NULL)
   for (i in share) {
     block <- chunk_block(design, i, load_chunk(list(pieces = pieces), i))
-    result$marks <- c(result$marks, block_marks(block))
+    result$marks <- c(result$marks, if (is.null(block)) numeric(3L) else block_marks(block))
+    if (is.null(block)) next
     result$sums <- add_sums(result$sums, in_chunk(i, fn(ready_block(block, settings), ...)))
   }
   result

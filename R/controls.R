@@ -10,7 +10,8 @@
 #'
 #' @section The automatic penalty:
 #' `"auto"` scores a dictionary of Matern and Gaussian priors of several ranges, priors that decay
-#' along the kernel, polynomials, and white noise, by their restricted likelihood. Each gets its own
+#' along the kernel, polynomials, and white noise, by their restricted likelihood. For nonlocal and
+#' aggregation operators it adds priors that fall to zero at 0 and at the radius. Each gets its own
 #' `lambda`, and the fit uses one prior that shrinks as their likelihood-weighted average does.
 #'
 #' @section The adaptive gamma:
@@ -25,7 +26,7 @@
 #' @section Size limits:
 #' With more than 5,000 responses or output points, or with [chunks()], the kernels may have 5,000
 #' grid points in all; with fewer, a million. There may be 1,000 scalar columns, and a billion rows
-#' in memory or in one chunk.
+#' in memory or in one chunk. Moving curves to a finer grid has a limit too: see [curve_resample()].
 #'
 #' @param method String: `"huber"`, `"tikhonov"` (least squares, the same as `gamma = Inf`), or
 #'   `"tlse"`, the tamed least squares estimator on the leading `ncomp` eigenfunctions.

@@ -30,6 +30,7 @@ xtfrm.curves <- function(x) {
   match(prints, prints[order(curve_means(x), prints, na.last = NA)])
 }
 
+#' @method all.equal curves
 #' @export
 all.equal.curves <- function(target, current, ...) {
   if (!inherits(current, "curves")) {

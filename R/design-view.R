@@ -64,10 +64,10 @@ over_blocks <- function(view, fn, ...) {
 
 #' Add two summaries of the same shape
 #'
-#' @param a,b Numbers or nested lists of them; `a` may be NULL.
+#' @param a,b Numbers or nested lists of them; either may be NULL.
 #' @noRd
 add_sums <- function(a, b) {
-  if (is.null(a)) b else if (is.list(a)) Map(add_sums, a, b) else a + b
+  if (is.null(a) || is.null(b)) a %||% b else if (is.list(a)) Map(add_sums, a, b) else a + b
 }
 
 #' A bounded number of evenly spaced elements

@@ -93,6 +93,5 @@ huber_curvature <- function(work, request) {
 #' @param estimate List from C, with its `basis` and the `factor` of its penalised Gram matrix.
 #' @noRd
 grouped_size <- function(work, estimate) {
-  whitened <- t(backsolve(estimate$factor, t(estimate$basis), transpose = TRUE))
-  effective_size(work$job, estimate$theta, estimate$gamma, whitened)
+  effective_size(work$job, estimate$theta, estimate$gamma, divide(estimate$basis, estimate$factor))
 }

@@ -64,7 +64,7 @@ move_scores <- function(block, plan, contrast, weight) {
 #' @noRd
 weighted_gram <- function(block, plan, z, weight) {
   if (!plan$small) {
-    return(crossprod(plan$basis, block_gram(block, weight) %*% plan$basis))
+    return(gram_within(list(gram = block_gram(block, weight)), plan$basis))
   }
   block_gram(new_block(NULL, list(columns_dense(z))), weight)
 }

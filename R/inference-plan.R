@@ -17,7 +17,7 @@ whiten <- function(fit) {
     state <- list(basis = cbind(0 * fit$theta), gram = matrix(0), ridge = 1, owner = 1)
   }
   inverse <- inverse_factor(state$gram, state$ridge)
-  c(state[c("ridge", "owner")], list(inverse = inverse, user_basis = state$basis %*% inverse))
+  c(state[c("ridge", "owner")], list(inverse = inverse, user_basis = product(state$basis, inverse)))
 }
 
 #' The inverse of a penalised Gram matrix's Cholesky factor

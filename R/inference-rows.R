@@ -60,7 +60,7 @@ project_rows <- function(block, basis) {
     columns <- lapply(seq_len(ncol(basis)), function(k) block_forward(block, basis[, k]))
     return(matrix(as.double(unlist(columns)), block$size, ncol(basis)))
   }
-  map_rows(block, function(rows) crossprod(rows, basis), ncol(basis))
+  map_rows(block, function(rows) cross_product(rows, basis), ncol(basis))
 }
 
 #' Apply a function to a block's rows, a bounded number at a time
@@ -80,7 +80,7 @@ map_rows <- function(block, fn, width = 1L) {
 #' @inheritParams project_rows
 #' @noRd
 row_squares <- function(block, basis) {
-  drop(map_rows(block, function(rows) row_sums(crossprod(rows, basis)^2)))
+  drop(map_rows(block, function(rows) row_sums(cross_product(rows, basis)^2)))
 }
 
 #' Row sums, without the long double accumulation that makes `rowSums()` slow
@@ -97,5 +97,5 @@ row_sums <- function(x) drop(x %*% rep.int(1, ncol(x)))
 #' @return Matrix with a row per cluster and a column for each of `basis`.
 #' @noRd
 cluster_scores <- function(block, r, cluster, basis) {
-  crossprod(.Call(ffi_cluster_scores, block, r, cluster, max(cluster, 0L), runtime()), basis)
+  cross_product(.Call(ffi_cluster_scores, block, r, cluster, max(cluster, 0L), runtime()), basis)
 }

@@ -110,13 +110,17 @@ row_offset <- function(rows) {
   if (!is.null(offset)) as.double(check_numeric_variable(offset, "offset"))
 }
 
-#' Build the block of one piece of chunked data
+#' Build the block of one piece of chunked data, or NULL if it is empty
 #'
 #' @param piece List of `u`, `f` and perhaps `data`.
 #' @inheritParams kernel_block
 #' @noRd
 prepare_kernel_piece <- function(piece, blueprint) {
-  variables <- replay_model_variables(blueprint$recipes, piece_data(piece))
+  data <- piece_data(piece)
+  if (is_empty_piece(piece)) {
+    return(NULL)
+  }
+  variables <- replay_model_variables(blueprint$recipes, data)
   record <- read_record(
     piece[["u"]], piece[["f"]], blueprint$stencils, variables[["time"]], blueprint$axis
   )
@@ -144,4 +148,13 @@ piece_data <- function(piece) {
     )
   }
   piece[["data"]] %||% piece
+}
+
+#' Has a piece neither inputs nor outputs, as when a query finds nothing?
+#'
+#' @inheritParams prepare_kernel_piece
+#' @noRd
+is_empty_piece <- function(piece) {
+  inputs <- if (is_input_list(piece[["u"]])) piece[["u"]] else piece["u"]
+  all(vapply(c(inputs, piece["f"]), NROW, 0) == 0)
 }

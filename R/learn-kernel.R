@@ -96,7 +96,11 @@ learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lam
     c(errors$setup, list(design = design, errors = errors))
   }
   setup <- if (chunked) {
-    with_first_piece(u, function(piece) set_up(piece[["u"]], piece[["f"]], piece_data(piece)))
+    with_first_piece(u, function(piece) {
+      data <- piece_data(piece)
+      if (is_empty_piece(piece)) stop_input("u", "has only empty chunks.", "Give data.", "empty")
+      set_up(piece[["u"]], piece[["f"]], data)
+    })
   } else {
     set_up(u, f, data)
   }

@@ -45,8 +45,8 @@ block_moments <- function(block, wide, halves, gram) {
     yy = drop(crossprod(block$y, if (is.null(weight)) block$y else block$y * weight)),
     count = as.double(count), weight = if (is.null(weight)) as.double(count) else sum(weight),
     curves = if (is.null(block$segments)) as.double(count) else used_curves(block, used),
-    groups = count_distinct(block$group[used]), omitted = block$omitted %||% 0,
-    points = block$points %||% 0
+    groups = count_distinct(if (isTRUE(used)) block$group else block$group[used]),
+    omitted = block$omitted %||% 0, points = block$points %||% 0
   )
 }
 
@@ -56,8 +56,9 @@ block_moments <- function(block, wide, halves, gram) {
 #' @param used Logical vector with a value per row, or TRUE.
 #' @noRd
 used_curves <- function(block, used) {
-  if (length(used) > 1L) used <- diff(c(0L, cumsum(used)[cumsum(block$segments)])) > 0L
-  count_distinct(block$curve[used])
+  curves <- block$curve
+  if (!isTRUE(used)) curves <- curves[diff(c(0L, cumsum(used)[cumsum(block$segments)])) > 0L]
+  count_distinct(curves)
 }
 
 #' The number of distinct values
@@ -119,6 +120,18 @@ gram_within <- function(a, x, columns = NULL, link = NULL) {
 gram_diagonal <- function(a) {
   if (is.null(a$gram)) rowSums(a$rows^2) else diagonal(a$gram)
 }
+
+#' Matrix products and division, which are quick under any BLAS and can be interrupted
+#'
+#' `product()` is `a %*% b`, `cross_product()` is `t(a) %*% b`, and `divide()` is `a %*% solve(b)`.
+#'
+#' @param a,b Double matrices. To divide by it, `b` is upper triangular.
+#' @noRd
+product <- function(a, b) .Call(ffi_product, a, b, FALSE, serial_runtime())
+
+cross_product <- function(a, b = a) .Call(ffi_product, a, b, TRUE, serial_runtime())
+
+divide <- function(a, b) .Call(ffi_divide, a, b, serial_runtime())
 
 #' The diagonal of a square matrix, and the matrix with a vector added to it
 #'

@@ -147,13 +147,11 @@ dictionary_families <- function(job, term, resolution) {
   for (label in names(decays)) {
     families <- c(families, list(enveloped(decays[[label]], priors$decaying, label)))
   }
-  # A radius is chosen to hold the kernel, and the force of a smooth potential is zero at zero.
+  # A radius is chosen to hold the kernel. At zero the force of a smooth potential vanishes, and a
+  # nonlocal kernel has no effect.
   if (isTRUE(kernel$radial)) {
-    taper <- (1 - position^2)^2
-    families <- c(families, list(
-      enveloped(taper, priors$tapering, "zero at the radius"),
-      enveloped(taper * position, priors$tapering, "zero at both ends")
-    ))
+    taper <- position * (1 - position^2)^2
+    families <- c(families, list(enveloped(taper, priors$tapering, "zero at both ends")))
   }
   # On a long grid, white noise too is built from cosines, which spares a large factorisation.
   if (length(grid) > 300L) {

@@ -72,7 +72,7 @@ unfitted_parts <- function(nest, basis, ncomp) {
   if (ncomp > 0L && !all(kept)) {
     products <- nest$normal[kept, !kept, drop = FALSE]
     effects <- backsolve(nest$factor, products, ncomp, transpose = TRUE)
-    errors <- errors - basis[, kept, drop = FALSE] %*% backsolve(nest$factor, effects, ncomp)
+    errors <- errors - product(basis[, kept, drop = FALSE], backsolve(nest$factor, effects, ncomp))
   }
   errors - nest$profile$whitened %*% crossprod(nest$profile$link, errors)
 }

@@ -25,12 +25,12 @@ left_out_step <- function(work, estimate) {
 #'   its present value, and the amount `lost`.
 #' @noRd
 stronger_fits <- function(estimate, ridge) {
-  inverse <- backsolve(estimate$factor, diag(length(ridge)))
-  axes <- .Call(ffi_eigen, crossprod(inverse * sqrt(ridge)), serial_runtime())
+  inverse <- divide(diag(length(ridge)), estimate$factor)
+  axes <- .Call(ffi_eigen, cross_product(inverse * sqrt(ridge)), serial_runtime())
   shrinkage <- 1 / (1 + tcrossprod(axes$values, lambda_multiples - 1))
   coef <- drop(crossprod(axes$vectors, estimate$factor %*% estimate$coef))
   list(
-    basis = estimate$basis %*% (inverse %*% axes$vectors), shrinkage = shrinkage,
+    basis = product(estimate$basis, product(inverse, axes$vectors)), shrinkage = shrinkage,
     lost = coef * (1 - shrinkage)
   )
 }
@@ -48,7 +48,7 @@ block_left_out_errors <- function(block, estimate, fits, copies) {
   errors <- numeric(length(lambda_multiples))
   for (index in row_pieces(block)) {
     weight <- block$weight[index] %||% 1
-    rows <- crossprod(block_rows(block, index), fits$basis)
+    rows <- cross_product(block_rows(block, index), fits$basis)
     leverage <- pmin.int(weight * copies * rows^2 %*% fits$shrinkage, 0.999)
     errors <- errors + colSums(weight * ((r[index] + rows %*% fits$lost) / (1 - leverage))^2)
   }

@@ -28,6 +28,12 @@ start_parts <- function(job, earlier = NULL) {
     part <- reused[[term]] %||% earlier[[term]] %||%
       c(term_controls(job, term), list(resolution = range[1L]))
     part <- with_families(job, term, part)
+    if (!is.null(part$fixed) && !identical(names(part$fixed$weight), prior_labels(part$families))) {
+      stop_input(
+        "tune", "is from a fit whose kernel had other candidate priors.",
+        "Reuse the tuning of a fit of the same model, on a grid of about the same length."
+      )
+    }
     part$first <- job$columns[[term]][1L]
     part$finest <- if (is.null(part$penalties)) range[2L] else 0L
     part$null <- identified_null(job, term, part$families[[1L]]$null, free)
@@ -36,6 +42,16 @@ start_parts <- function(job, earlier = NULL) {
   }
   check_enough_rows(job, ncol(free))
   parts
+}
+
+#' The names of the candidate priors
+#'
+#' @param families List made by `penalty_families()`.
+#' @noRd
+prior_labels <- function(families) {
+  labels <- NULL
+  for (family in families) labels <- c(labels, names(family$priors))
+  labels
 }
 
 #' The kernels' choices that `tune` asks to reuse, or NULL

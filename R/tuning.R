@@ -69,9 +69,7 @@ penalised_tuning <- function(work, result) {
   for (k in seq_along(kernels)) {
     part <- work$parts[[k]]
     choice <- result$choices[[k]]
-    labels <- NULL
-    for (family in part$families) labels <- c(labels, names(family$priors))
-    names(choice$weight) <- labels
+    labels <- names(choice$weight) <- prior_labels(part$families)
     lambda[k] <- choice$lambda[[which.max(choice$weight)]]
     term_edf[k] <- sum(estimate$leverage[estimate$owner == k])
     weights <- c(weights, list(choice$weight))

@@ -1,7 +1,7 @@
 # Kernels from real records: a river's lags and forecasts, and snapshots of simulated PDEs. From the
 # repository's root:
 #
-#   Rscript bench/records.R [replicates = 5]
+#   Rscript bench/records.R [replicates = 20]
 #
 # Each job is timed beside gam or dense, and the peer's time includes building its design.
 
@@ -16,7 +16,9 @@ source(file.path("tests", "testthat", "helper-snapshot.R"))
 timed <- function(run) {
   seconds <- Inf
   for (i in 1:3) {
-    seconds <- min(seconds, system.time(value <- run())[["elapsed"]])
+    started <- Sys.time()
+    value <- run()
+    seconds <- min(seconds, as.numeric(Sys.time() - started, units = "secs"))
     if (seconds > 1) break
   }
   list(value = value, seconds = seconds)
@@ -123,6 +125,21 @@ snapshot_dense <- function(pairs, kind) {
   peer_dense(operator_rows(u, kind, 101, 0.01)$design, c(as.matrix(pairs$f)), (0:100) / 100)
 }
 
+#' The outputs that an oracle would fit, on the exact inputs
+#'
+#' Their noise is white, and just as large as leaves each point's rate of change with the variance of
+#' the best linear estimate from its noisy snapshots.
+#'
+#' @param solution Result of `solve_pde()`.
+#' @param clean Its exact pairs.
+#' @param noise Number: the noise's share of the field's size.
+oracle_outputs <- function(solution, clean, noise) {
+  times <- unique(solution$times)
+  spread <- sqrt((length(times) - 2) / sum((times - mean(times))^2))
+  f <- as.matrix(clean$f)
+  curves(f + rnorm(length(f), sd = noise * sqrt(mean(solution$u^2)) * spread), solution$x)
+}
+
 #' Errors and times on one simulated solution
 #'
 #' @inheritParams snapshot_dense
@@ -142,13 +159,14 @@ snapshot_trial <- function(kind, kernel, contrast, ...) {
   c(
     clean = error(coef(ours[[1]]$value)), dense_clean = error(peer[[1]]$value),
     noisy = error(coef(ours[[2]]$value)), unsmoothed = error(coef(learn(noisy, smooth = 0))),
+    oracle = error(coef(learn_kernel(clean$u, oracle_outputs(solution, clean, 0.01), operator))),
     dense_noisy = error(peer[[2]]$value), width = ours[[2]]$value$smooth,
     speedup_clean = peer[[1]]$seconds / ours[[1]]$seconds,
     speedup_noisy = peer[[2]]$seconds / ours[[2]]$seconds
   )
 }
 
-replicates <- as.integer(c(commandArgs(TRUE), 5)[1])
+replicates <- as.integer(c(commandArgs(TRUE), 20)[1])
 cells <- expand.grid(
   contrast = c(0.05, 0.1, 0.3), kernel = c("bump", "decay"), kind = names(kernels),
   stringsAsFactors = FALSE
@@ -170,5 +188,6 @@ results <- t(sapply(split(cells, seq_len(nrow(cells))), function(cell) {
 }))
 cat("\nSnapshots: geometric means of the relative L2(rho) error, clean and with 1% noise\n")
 cat("Targets: clean under 0.02, ratio at most 0.4, speedups at least 2\n")
-ratio <- results[, "noisy"] / results[, "unsmoothed"]
-print(cbind(cells, results, ratio), digits = 2, width = 160)
+ratios <- results[, c("noisy", "oracle")] / results[, "unsmoothed"]
+print(cbind(cells, results, ratio = ratios), digits = 2, width = 200)
+cat("Geometric mean of the ratios:", round(exp(colMeans(log(ratios))), 2), "\n")

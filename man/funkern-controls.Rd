@@ -55,7 +55,8 @@ noise, the result is the exact minimiser.
 \section{The automatic penalty}{
 
 \code{"auto"} scores a dictionary of Matern and Gaussian priors of several ranges, priors that decay
-along the kernel, polynomials, and white noise, by their restricted likelihood. Each gets its own
+along the kernel, polynomials, and white noise, by their restricted likelihood. For nonlocal and
+aggregation operators it adds priors that fall to zero at 0 and at the radius. Each gets its own
 \code{lambda}, and the fit uses one prior that shrinks as their likelihood-weighted average does.
 }
 
@@ -74,7 +75,7 @@ The loss guards against wild responses, not wild curves: see \code{\link[=hatval
 
 With more than 5,000 responses or output points, or with \code{\link[=chunks]{chunks()}}, the kernels may have 5,000
 grid points in all; with fewer, a million. There may be 1,000 scalar columns, and a billion rows
-in memory or in one chunk.
+in memory or in one chunk. Moving curves to a finer grid has a limit too: see \code{\link[=curve_resample]{curve_resample()}}.
 }
 
 \examples{

@@ -17,6 +17,8 @@ SEXP ffi_revise_ar(SEXP sums, SEXP share, SEXP choose, SEXP present);
 SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings);
 SEXP ffi_profile_out(SEXP held, SEXP x, SEXP ridge, SEXP settings);
 SEXP ffi_semidefinite_root(SEXP x, SEXP settings);
+SEXP ffi_product(SEXP a, SEXP b, SEXP transposed, SEXP settings);
+SEXP ffi_divide(SEXP a, SEXP factor, SEXP settings);
 SEXP ffi_cosines(SEXP angles, SEXP count, SEXP envelope, SEXP settings);
 SEXP ffi_factorise_paths(SEXP kernel, SEXP held, SEXP others, SEXP settings);
 SEXP ffi_path_values(SEXP paths, SEXP target, SEXP ridges, SEXP settings);
@@ -42,6 +44,8 @@ SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
   ROUTINE(ffi_gram_within, 5)                                                                      \
   ROUTINE(ffi_profile_out, 4)                                                                      \
   ROUTINE(ffi_semidefinite_root, 2)                                                                \
+  ROUTINE(ffi_product, 4)                                                                          \
+  ROUTINE(ffi_divide, 3)                                                                           \
   ROUTINE(ffi_cosines, 4)                                                                          \
   ROUTINE(ffi_factorise_paths, 4)                                                                  \
   ROUTINE(ffi_path_values, 4)                                                                      \

@@ -79,3 +79,27 @@ SEXP ffi_semidefinite_root(SEXP x, SEXP settings) {
       &host, linalg_copy(&host, as_matrix(values, size, size)), size, root);
   return ffi_copy_matrix(root, size, rank);
 }
+
+SEXP ffi_product(SEXP a, SEXP b, SEXP transposed, SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  const int crossed = ffi_count(transposed, 0, 1, "transposed");
+  const matrix left = ffi_columns(a, Rf_isMatrix(a) ? Rf_nrows(a) : 0, "basis");
+  const matrix right = ffi_columns(b, crossed ? left.rows : left.cols, "basis");
+  SEXP out = PROTECT(ffi_new_matrix(crossed ? left.cols : left.rows, right.cols));
+  (crossed ? linalg_cross : linalg_times)(&host, left, right, REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_divide(SEXP a, SEXP factor, SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  int size = 0, rows = 0, cols = 0;
+  const double *u = ffi_square(factor, &size, "factor"), *x = ffi_matrix(a, &rows, &cols, "basis");
+  if (cols != size) {
+    ffi_refuse("factor");
+  }
+  SEXP out = PROTECT(ffi_copy_matrix(x, rows, cols));
+  linalg_divide_right(&host, u, size, REAL(out), rows);
+  UNPROTECT(1);
+  return out;
+}

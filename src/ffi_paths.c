@@ -27,7 +27,8 @@ dictionary ffi_dictionary(SEXP families, int first, int width) {
   for (int k = 0; k < count; k++) {
     read[k] = read_family(VECTOR_ELT(families, k));
     d.points = read[0].shared.columns.rows;
-    d.members += read[k].count, d.coefficients += read[k].shared.columns.cols;
+    d.members += read[k].count, d.mixed += mixed_coefficients(read[k]);
+    d.widest = larger(d.widest, read[k].shared.columns.cols);
     aligned &= read[k].shared.columns.rows == d.points;
   }
   if (!aligned || d.points < 1 || d.points > width - first) {

@@ -48,7 +48,7 @@ static void read_term(penalised_fit *fit, int k, SEXP part) {
     const dictionary d = term->priors;
     term->mix =
         (prior_mix){copy_in(fixed, "weight", d.members), copy_in(fixed, "lambda", d.members),
-                    copy_in(fixed, "information", d.coefficients)};
+                    copy_in(fixed, "information", d.mixed)};
   }
 }
 
@@ -171,7 +171,7 @@ static SEXP list_choice(const kernel_term *term) {
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(out, 0, ffi_copy_vector(term->mix.weight, term->priors.members));
   SET_VECTOR_ELT(out, 1, ffi_copy_vector(term->mix.lambda, term->priors.members));
-  SET_VECTOR_ELT(out, 2, ffi_copy_vector(term->mix.information, term->priors.coefficients));
+  SET_VECTOR_ELT(out, 2, ffi_copy_vector(term->mix.information, term->priors.mixed));
   SET_VECTOR_ELT(out, 3, list_path(term));
   UNPROTECT(1);
   return out;

@@ -140,9 +140,13 @@ void linalg_cholesky_inverse(const runtime *host, const double *u, int n, double
   }
 }
 
-void linalg_divide_right(const double *u, int n, double *x, int rows) {
-  if (n > 0 && rows > 0) {
-    F77_CALL(dtrsm)("R", "U", "N", "N", &rows, &n, &ONE, u, &n, x, &rows FCONE FCONE FCONE FCONE);
+void linalg_divide_right(const runtime *host, const double *u, int n, double *x, int rows) {
+  const int batch = batch_size(0.5 * n * n);
+  for (int first = 0, count = 0; first < rows && n > 0; first += count) {
+    count = smaller(batch, rows - first);
+    F77_CALL(dtrsm)
+    ("R", "U", "N", "N", &count, &n, &ONE, u, &n, x + first, &rows FCONE FCONE FCONE FCONE);
+    host->poll();
   }
 }
 

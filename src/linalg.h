@@ -36,7 +36,7 @@ int linalg_semidefinite_root(const runtime *host, double *a, int n, double *out)
 /* x = U^-T x, for the leading n columns of U. */
 void linalg_forward_solve(const double *u, int n, int ld, double *x);
 /* x (rows x n) = x U^-1. */
-void linalg_divide_right(const double *u, int n, double *x, int rows);
+void linalg_divide_right(const runtime *host, const double *u, int n, double *x, int rows);
 
 /* A symmetric matrix as Q T Q', with Q left as reflectors. */
 typedef struct {

@@ -87,8 +87,8 @@ status moments_profile_out(const runtime *host, moments a, matrix b, const doubl
   const status result = ridge_factor(host, factor, ridge, b.cols);
   if (result == STATUS_OK) {
     memcpy(whitened, b.values, (size_t)b.rows * b.cols * sizeof(double));
-    linalg_divide_right(factor, b.cols, whitened, b.rows);
-    linalg_divide_right(factor, b.cols, link, b.rows);
+    linalg_divide_right(host, factor, b.cols, whitened, b.rows);
+    linalg_divide_right(host, factor, b.cols, link, b.rows);
   }
   return result;
 }

@@ -12,7 +12,7 @@ static tridiagonal factor_in(double *memory, prior member) {
 }
 
 size_t paths_length(dictionary priors, int width, int others) {
-  size_t length = 2 + 2 * (size_t)width * others + priors.members + priors.coefficients;
+  size_t length = 2 + 2 * (size_t)width * others + priors.members + priors.mixed;
   for (const family *f = priors.families; f < priors.families + priors.count; f++) {
     for (int m = 0; m < f->count; m++) {
       length += factor_length(f->members[m]);
@@ -27,7 +27,7 @@ path_set paths_in(double *memory, dictionary priors, int first, int width, int o
   set.link = set.whitened + (size_t)width * others;
   set.traces = set.link + (size_t)width * others;
   set.information = set.traces + priors.members;
-  set.factors = set.information + priors.coefficients;
+  set.factors = set.information + priors.mixed;
   return set;
 }
 
@@ -48,7 +48,7 @@ static void factorise_family(const runtime *host, path_set *rest, moments kernel
     *rest->traces++ = fmax(trace, 1e-290);
   }
   moments_unlink(host, f.shared, kernel_link(rest), gram);
-  for (size_t j = 0; j < (size_t)size; j++) {
+  for (size_t j = 0; j < (size_t)mixed_coefficients(f); j++) {
     *rest->information++ = fmax(gram[j + j * size], 0);
   }
   for (int m = 0; m < f.count; m++) {
@@ -92,9 +92,9 @@ typedef struct {
 static path_walk start_walk(const runtime *host, const path_set *set, const double *b) {
   const dictionary d = set->priors;
   path_walk walk = {.set = set};
-  walk.effects = runtime_doubles(host, (size_t)set->others + d.points + 2 * (size_t)d.coefficients);
+  walk.effects = runtime_doubles(host, (size_t)set->others + d.points + 2 * (size_t)d.widest);
   walk.left = walk.effects + set->others;
-  walk.projected = walk.left + d.points, walk.rhs = walk.projected + d.coefficients;
+  walk.projected = walk.left + d.points, walk.rhs = walk.projected + d.widest;
   linalg_cross(host, as_matrix(set->whitened, set->width, set->others), as_matrix(b, set->width, 1),
                walk.effects);
   host->simd.combine(walk.left, d.points, walk.effects, set->others, set->link + set->first,

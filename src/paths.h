@@ -18,7 +18,7 @@ typedef struct {
   double *free, *others_edf; /* one number each: the others that are unpenalised, and their edf */
   double *whitened, *link;   /* width x others, as from moments_profile_out() */
   double *traces;            /* for each member: the scale of its ridges */
-  double *information;       /* for each coefficient, once the others are taken out */
+  double *information;       /* for each mixed coefficient, once the others are taken out */
   double *factors;
 } path_set;
 

@@ -220,13 +220,23 @@ static calibration_plan plan_calibration(penalised_fit *fit, matrix directions) 
                             as_matrix(shares, moves ? directions.cols : 0, 1)};
 }
 
+/* Other data may have more or fewer independent scalar columns, whose directions come last. */
+static calibration_plan reused_plan(const penalised_fit *fit, int count) {
+  calibration_plan plan = fit->settings.reused;
+  double *shares = runtime_doubles(fit->host, count);
+  for (int k = 0; k < smaller(count, plan.shares.rows); k++) {
+    shares[k] = plan.shares.values[k];
+  }
+  plan.shares = as_matrix(shares, plan.shares.rows > 0 ? count : 0, 1);
+  return plan;
+}
+
 void penalised_calibrate(penalised_fit *fit) {
   const matrix span = fit->system.joined.basis;
   const matrix directions = fit->directions = calibration_directions(fit);
   const calibration_plan plan = fit->calibration =
-      fit->settings.adapts ? plan_calibration(fit, directions) : fit->settings.reused;
-  /* Shares that are reused from a model with other terms do not apply. */
-  if (plan.shares.rows == directions.cols) {
+      fit->settings.adapts ? plan_calibration(fit, directions) : reused_plan(fit, directions.cols);
+  if (plan.shares.rows > 0) {
     double *along = cross(fit, directions, contrast_score(fit, plan.gamma, plan.curvature), 1);
     for (int k = 0; k < directions.cols; k++) {
       along[k] *= plan.shares.values[k];

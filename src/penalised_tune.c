@@ -68,7 +68,7 @@ static void lay_out_ridges(penalised_fit *fit, int k) {
   const int given = term->candidates.rows;
   const size_t members = term->priors.members, count = term->scored = given ? given : RIDGES;
   term->lambdas = fit->ask->keep(fit, term_slot(SLOT_CHOICE, k),
-                                 (3 * count + 2) * members + term->priors.coefficients);
+                                 (3 * count + 2) * members + term->priors.mixed);
   term->edf = term->lambdas + count * members, term->score = term->edf + count * members;
   double *mix = term->score + count * members;
   term->mix = (prior_mix){mix, mix + members, mix + 2 * members};
@@ -106,7 +106,7 @@ static double mix_choices(const runtime *host, kernel_term *term, const path_cho
   for (int m = 0; m < d.members; m++) {
     edf += term->mix.weight[m] * choices[m].edf;
   }
-  for (int j = 0; j < d.coefficients; j++) {
+  for (int j = 0; j < d.mixed; j++) {
     term->mix.information[j] = term->paths.information[j] / per_lambda;
   }
   for (size_t i = 0; i < (size_t)d.members * term->scored; i++) {

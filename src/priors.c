@@ -74,7 +74,7 @@ static double average_variance(family f, prior_mix mix, int j) {
     if (mix.weight[m] > 0) {
       const double deviation = j < f.members[m].size ? f.members[m].deviations[j] : 0;
       const double variance = deviation * deviation / mix.lambda[m];
-      const double loss = mix.weight[m] / (1 + variance * mix.information[j]);
+      const double loss = mix.weight[m] / (1 + variance * (f.count > 1 ? mix.information[j] : 0));
       kept += loss * variance, lost += loss;
     }
   }
@@ -92,6 +92,6 @@ void priors_average(dictionary d, prior_mix mix, double per_lambda, double *out)
     for (int j = 0, used = family_used(*f, mix.weight); j < used; j++, out += d.points) {
       basis_add_column(f->shared, j, sqrt(share * average_variance(*f, mix, j)), out);
     }
-    mix.weight += f->count, mix.lambda += f->count, mix.information += f->shared.columns.cols;
+    mix.weight += f->count, mix.lambda += f->count, mix.information += mixed_coefficients(*f);
   }
 }

@@ -18,15 +18,19 @@ typedef struct {
   double odds;
 } family;
 
-/* Values for each member, or for each coefficient, run end to end over the families. */
+/* The coefficients whose shrinkage is averaged: none if there is one member. Its basis may then
+ * depend on the data, while a mix must serve for other data too. */
+static inline int mixed_coefficients(family f) { return f.count > 1 ? f.shared.columns.cols : 0; }
+
+/* Values for each member, or for each mixed coefficient, run end to end over the families. */
 typedef struct {
   const family *families;
-  int count, points, members, coefficients;
+  int count, points, members, mixed, widest;
 } dictionary;
 
 typedef struct {
   double *weight, *lambda; /* for each member */
-  double *information;     /* for each coefficient: the lambda that halves it under a unit prior */
+  double *information;     /* for each mixed one: the lambda that halves it under a unit prior */
 } prior_mix;
 
 /* out (points x count) = envelope * cos(k angle), for k from 0; a NULL envelope is 1. */

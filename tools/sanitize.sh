@@ -23,7 +23,7 @@ valgrind)
     --no-echo -f tools/test.R --args "${tests[@]}"
   ;;
 gctorture)
-  cp tools/gctorture.R "$work/funkern/R"
+  cp tools/gctorture.R "$work/funkern/R/zzz.R"
   install_copy
   Rscript tools/test.R "${tests[@]}"
   ;;

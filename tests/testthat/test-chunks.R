@@ -104,7 +104,9 @@ test_that("an empty chunk adds nothing", {
   }
   by_curve <- function(...) learn_kernel(..., outliers = "curves", lambda = 1, gamma = 0.1, ar = 0)
   expect_same_fit(by_curve(pieces, operator), by_curve(data$u, data$f, operator))
-  expect_chunk_error(learn_kernel(chunks(list(data, lapply(data, `[`, 0))), operator), "chunk 2")
+  expect_same_fit(
+    by_curve(chunks(list(data, lapply(data, `[`, 0))), operator), by_curve(data$u, data$f, operator)
+  )
 
   series <- list(u = odet$rain[1:200], f = odet$flow[1:200])
   pieces <- chunks(list(lapply(series, `[`, 1:3), series, lapply(series, `[`, 1:3)))
@@ -210,4 +212,35 @@ test_that("an error on a worker, or its death, names the chunk", {
   main <- Sys.getpid()
   dying <- function(i) if (i == 4 && Sys.getpid() != main) quit("no") else pieces[[i]]
   expect_chunk_error(flr(y ~ x, chunks(dying, 4)), "chunk 4")
+})
+
+test_that("pieces with no data are skipped, wherever they stand", {
+  withr::local_seed(21)
+  whole <- list(u = rnorm(100), f = rnorm(100))
+  none <- list(u = numeric(), f = numeric())
+  fit <- learn_kernel(chunks(list(none, whole, none)), op_lag(0:3))
+  expect_equal(coef(fit), coef(learn_kernel(whole$u, whole$f, op_lag(0:3))))
+  expect_equal(nobs(fit), 97)
+  expect_true(all(is.finite(coef_curve(fit)$se)))
+  expect_error(learn_kernel(chunks(list(none)), op_lag(0:3)), class = "funkern_error_empty")
+  lacking <- chunks(list(whole, list(u = whole$u, f = numeric())))
+  expect_error(learn_kernel(lacking, op_lag(0:3)), "chunk 2", class = "funkern_error")
+})
+
+test_that("chunks repeat a fit of every operator and estimator, on the shortest grids too", {
+  withr::local_seed(22)
+  grid <- (1:40) / 10
+  for (radius in c(0.1, 0.5)) {
+    for (op in list(op_convolution(c(0, radius)), op_nonlocal(radius), op_aggregation(radius))) {
+      u <- curves(100 + exp(t(apply(matrix(rnorm(240), 40), 2, cumsum)) / 5), grid)
+      f <- as.matrix(apply_operator(op, u, function(s) 1 + s))
+      f <- curves(f + sd(f, na.rm = TRUE) * exp(rnorm(240)) / 3, grid)
+      pieces <- chunks(lapply(list(1:2, 3:4, 5:6), function(i) list(u = u[i], f = f[i])))
+      for (method in c("huber", "tikhonov", "tlse")) {
+        fit <- learn_kernel(u, f, op, method = method)
+        again <- learn_kernel(pieces, op, tune = tuning(fit))
+        expect_equal(coef(again), coef(fit), tolerance = 1e-6)
+      }
+    }
+  }
 })

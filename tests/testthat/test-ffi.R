@@ -23,6 +23,9 @@ use_every_routine <- function() {
 
   learn_kernel(u, f, op_lag(0:3), method = "tlse")
   learn_kernel(u, f, op_lag(0:3), outliers = "curves")
+  skewed <- flr(u[rep(1:8, 8), ] + rnorm(768), exp(2 * rnorm(64)), groups = rep(1:16, 4))
+  flr(u, f[, 1], tune = tuning(skewed))
+  flr(u, f[, 1:2], penalty = pen_sobolev(1), lambda = c(0.1, 1))
 
   sparse <- data.frame(id = rep(1:30, 4), s = runif(120), value = rnorm(120))
   ragged <- as_curves(sparse, id = "id", grid = "s", value = "value")
@@ -41,14 +44,16 @@ rebind <- function(values, env) {
   }
 }
 
-# The routine and the arguments of the first call from each place in the package.
+# The routine and the arguments of the first call from each place in the package. The penalised
+# estimator has one place, and many kinds of problem.
 capture_native_calls <- function(code) {
   captured <- list()
   package <- asNamespace("funkern")
   spy <- new.env(parent = package)
   spy$.Call <- function(routine, ...) {
-    place <- deparse1(sys.call())
     arguments <- list(...)
+    kind <- if (routine$name == "ffi_fit_penalised") lengths(c(..1$parts[[1]], ..2)) > 0
+    place <- paste(deparse1(sys.call()), toString(kind))
     if (is.null(captured[[place]])) captured[[place]] <<- list(routine = routine, args = arguments)
     do.call(.Call, c(list(routine), arguments))
   }

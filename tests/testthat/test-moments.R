@@ -46,3 +46,25 @@ test_that("a semidefinite matrix has a root of its rank", {
   expect_identical(dim(semidefinite_root(x)), c(10L, 3L))
   expect_equal(tcrossprod(semidefinite_root(x)), x)
 })
+
+test_that("products and division equal R's at every edge of a tile, in every instruction set", {
+  withr::local_seed(5)
+  shapes <- rbind(matrix(sample(0:40, 90, TRUE), 30), c(33, 500, 270), c(300, 257, 260))
+  for (level in 0:2) {
+    local_instruction_set(level)
+    for (k in seq_len(nrow(shapes))) {
+      size <- shapes[k, ]
+      a <- matrix(rnorm(size[1] * size[2]), size[1], size[2])
+      b <- matrix(rnorm(size[2] * size[3]), size[2], size[3])
+      expect_equal(product(a, b), a %*% b, tolerance = 1e-12)
+      expect_equal(cross_product(t(a), b), a %*% b, tolerance = 1e-12)
+    }
+    for (scale in c(1e-200, 1, 1e200)) {
+      x <- crossprod(matrix(rnorm(600), 20) * 0.3^(1:20))
+      values <- .Call(ffi_eigen, x * scale, runtime())$values / scale
+      expect_equal(values, eigen(x, symmetric = TRUE)$values, tolerance = 1e-12)
+    }
+  }
+  factor <- chol(x + diag(30))
+  expect_equal(divide(x[1:7, ], factor), x[1:7, ] %*% solve(factor))
+})

@@ -140,6 +140,31 @@ test_that("a fit's tuning repeats the fit", {
   expect_error(flr(p$y ~ p$x + sqrt(abs(p$x)), tune = tuning(fit)), "tune", class = "funkern_error")
 })
 
+test_that("a tuning serves for fewer rows and other covariates, but not for other priors", {
+  withr::local_seed(16)
+  p <- brownian_problem(600, 40, noise = function(n) exp(rnorm(n)) - exp(0.5))
+  chosen <- tuning(flr(p$curves, p$y))
+  expect_lt(excess_risk(flr(p$curves[1:30], p$y[1:30], tune = chosen), p), 0.25 * var(p$signal))
+  # The intercept still moves to the mean of the skewed noise.
+  z <- rnorm(600)
+  expect_lt(abs(mean(residuals(flr(p$y ~ p$curves + z, tune = chosen)))), 0.01)
+  fine <- curve_resample(p$curves, seq(0, 1, length.out = 400))
+  expect_error(flr(fine, p$y, tune = chosen), "other candidate", class = "funkern_error_input")
+})
+
+test_that("radial kernels, and no others, may taper to zero at both ends", {
+  withr::local_seed(17)
+  grid <- seq(0, 4, by = 0.02)
+  u <- curves(t(replicate(6, cumsum(rnorm(201)))), grid)
+  tapered <- function(operator) {
+    f <- as.matrix(apply_operator(operator, u, function(s) s * (1 - s^2)^2))
+    weights <- tuning(learn_kernel(u, f + rnorm(length(f), sd = 0.1), operator))$penalty_weights
+    sum(weights[grepl("zero at both ends", names(weights))])
+  }
+  expect_gt(tapered(op_nonlocal(1)), 0.9)
+  expect_identical(tapered(op_convolution(c(0, 1))), 0)
+})
+
 test_that("the dictionary grows to resolve a spike on a long grid", {
   withr::local_seed(10)
   u <- rnorm(6000)
