@@ -103,12 +103,6 @@ read_labels <- function(names) {
   families[[which.max(vapply(families, function(one) count_distinct(one$grid), 0L))]]
 }
 
-#' How many different values are not NA
-#'
-#' @param x Vector.
-#' @noRd
-count_distinct <- function(x) sum(!is.na(unique(x)))
-
 #' The numbers in the names that share the commonest text around them
 #'
 #' A dash or dot before the number is a minus sign, which read.csv() turns into a dot, unless every

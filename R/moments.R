@@ -61,11 +61,11 @@ used_curves <- function(block, used) {
   count_distinct(curves)
 }
 
-#' The number of distinct values
+#' How many different values are not NA
 #'
-#' @param codes Integer vector or NULL.
+#' @param x Vector or NULL.
 #' @noRd
-count_distinct <- function(codes) sum(match(codes, codes) == seq_along(codes))
+count_distinct <- function(x) sum(match(x, x) == seq_along(x) & !is.na(x))
 
 #' The Gram matrix of some of a block's rows
 #'

@@ -2,8 +2,8 @@
 #'
 #' @param operator A `funkern_operator`.
 #' @param step Number: the input's spacing.
-#' @return The operator's fields with the kernel's `grid` and quadrature `weights`, the `step`, and the
-#'   ranges `from` and `to` of the offsets, in steps, at which an output point reads the input.
+#' @return The operator's fields, with the kernel's `grid` and quadrature `weights`, the `step`, and
+#'   the ranges `from` and `to` of the offsets, in steps, at which an output point reads the input.
 #' @noRd
 discretise <- function(operator, step) {
   # Without its class, each change to the list is spared a search for a method.

@@ -30,8 +30,8 @@ joint_spectrum <- function(job, moments = job$moments) {
 #' @param basis Double matrix.
 #' @param others List: the `basis` and `ridge` of the scalar columns.
 #' @return List: the `normal` matrix with those columns taken out; its `rank`; its triangular
-#'   `factor` and the `effects`, valid to that rank; the sum of squares `yy` that they share out; and
-#'   the scalar columns' `profile`.
+#'   `factor` and the `effects`, valid to that rank; the sum of squares `yy` that they share out;
+#'   and the scalar columns' `profile`.
 #' @noRd
 nest_fits <- function(moments, basis, others) {
   profile <- profile_out(moments, others$basis, others$ridge)

@@ -127,8 +127,8 @@ snapshot_dense <- function(pairs, kind) {
 
 #' The outputs that an oracle would fit, on the exact inputs
 #'
-#' Their noise is white, and just as large as leaves each point's rate of change with the variance of
-#' the best linear estimate from its noisy snapshots.
+#' Their noise is white, and just as large as leaves each point's rate of change with the variance
+#' of the best linear estimate from its noisy snapshots.
 #'
 #' @param solution Result of `solve_pde()`.
 #' @param clean Its exact pairs.

@@ -44,6 +44,11 @@ rebind <- function(values, env) {
   }
 }
 
+# The estimator changes its working environment, so each call gets a copy.
+afresh <- function(args) {
+  lapply(args, function(x) if (is.environment(x) && !is.null(x$job)) list2env(as.list(x)) else x)
+}
+
 # The routine and the arguments of the first call from each place in the package. The penalised
 # estimator has one place, and many kinds of problem.
 capture_native_calls <- function(code) {
@@ -54,7 +59,7 @@ capture_native_calls <- function(code) {
     arguments <- list(...)
     kind <- if (routine$name == "ffi_fit_penalised") lengths(c(..1$parts[[1]], ..2)) > 0
     place <- paste(deparse1(sys.call()), toString(kind))
-    if (is.null(captured[[place]])) captured[[place]] <<- list(routine = routine, args = arguments)
+    captured[[place]] <<- captured[[place]] %||% list(routine = routine, args = afresh(arguments))
     do.call(.Call, c(list(routine), arguments))
   }
   callers <- Filter(function(x) is.function(x) && ".Call" %in% all.names(body(x)), as.list(package))
@@ -110,7 +115,7 @@ test_that("no native routine crashes on a wrong type, size or value", {
   withr::defer(mem.maxVSize(limit))
   mem.maxVSize(min(limit, gc()["Vcells", 4L] + 200))
   for (call in calls) {
-    run <- function(args) do.call(base::.Call, c(list(call$routine), args))
+    run <- function(args) do.call(base::.Call, c(list(call$routine), afresh(args)))
     before <- run(call$args)
     refused <- 0
     each_spoiled(call$args, function(args) {

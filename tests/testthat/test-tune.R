@@ -144,7 +144,8 @@ test_that("a tuning serves for fewer rows and other covariates, but not for othe
   withr::local_seed(16)
   p <- brownian_problem(600, 40, noise = function(n) exp(rnorm(n)) - exp(0.5))
   chosen <- tuning(flr(p$curves, p$y))
-  expect_lt(excess_risk(flr(p$curves[1:30], p$y[1:30], tune = chosen), p), 0.25 * var(p$signal))
+  few <- flr(p$curves[1:30], p$y[1:30], tune = chosen)
+  expect_lt(mean((predict(few, p$curves) - p$signal)^2), 0.25 * var(p$signal))
   # The intercept still moves to the mean of the skewed noise.
   z <- rnorm(600)
   expect_lt(abs(mean(residuals(flr(p$y ~ p$curves + z, tune = chosen)))), 0.01)
