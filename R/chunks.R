@@ -25,6 +25,7 @@
 #' flr(fat ~ absorb, data = thirds)
 #' @export
 chunks <- function(x, n = NULL) {
+  check_required(x)
   if (is.function(x)) {
     n <- check_number(n, "n", 1, .Machine$integer.max, whole = TRUE)
   } else if (!is.list(x) || is.data.frame(x) || length(x) == 0L) {

@@ -43,6 +43,8 @@ warn <- function(message, class) {
 describe <- function(x) {
   if (is.null(x)) {
     "NULL"
+  } else if (is.factor(x)) {
+    paste("a factor of length", length(x))
   } else if (is.object(x) || !is.atomic(x)) {
     paste("an object of class", class(x)[1L])
   } else if (length(x) != 1L) {

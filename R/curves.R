@@ -90,6 +90,12 @@ numeric_matrix <- function(values, arg) {
     problem <- paste0("cannot be ", describe(values), ".")
     stop_input(arg, problem, "Give a numeric matrix with a row per curve.")
   }
+  if (inherits(values, "zoo")) {
+    stop_input(
+      arg, "is a zoo or xts series, whose rows could be curves or points in time.",
+      "For a curve per series give curves(t(coredata(x)), index(x)); for one per row, coredata(x)."
+    )
+  }
   if (inherits(values, "integer64")) {
     values <- as.double(values)
   }

@@ -11,7 +11,7 @@
 #' @param fit A fit from [flr()] or [learn_kernel()].
 #' @param term Number or name of the kernel.
 #' @param at Points within the kernel's grid, between whose values it is interpolated linearly.
-#'   `NULL` is the grid itself. A grid of dates takes dates, here and in [kernel_effect()].
+#'   `NULL` is the grid itself. A grid of dates takes and gives dates, as in [kernel_effect()].
 #' @param level The band's coverage, or `NULL` for the estimate alone.
 #' @param band `"pointwise"` covers each value with probability `level`, on average along the
 #'   kernel. `"simultaneous"` covers all of them at once.
@@ -33,19 +33,20 @@ coef_curve <- function(fit, term = 1, at = NULL, level = 0.95,
   columns <- kernel_columns(model)[[term]]
   s <- if (is.null(at)) grid else check_on_grid(at, "at", fit, term, several = TRUE)
   combine <- if (is.null(at)) identity else function(x) interpolate_rows(x, grid, s)
+  where <- list(s = kernel_positions(fit, model$kernels[[term]], s))
   if (is.null(level)) {
-    return(list2DF(list(s = s, estimate = drop(combine(cbind(fit$theta[columns]))))))
+    return(list2DF(c(where, list(estimate = drop(combine(cbind(fit$theta[columns])))))))
   }
   level <- check_level(level)
   fit <- with_inference(fit)
   result <- combine_coefficients(fit, columns, combine)
   if (band == "pointwise") {
-    return(interval_table(list(s = s), result, half_width(result, level)))
+    return(interval_table(where, result, half_width(result, level)))
   }
   fit$inference$factor <- cbind(fit$inference$factor, fit$inference$margin)
   whole <- combine_coefficients(fit, columns)
   wide <- if (is.null(at)) whole else combine_coefficients(fit, columns, combine)
-  interval_table(list(s = s), result, half_width(wide, pointwise_level(whole, level)))
+  interval_table(where, result, half_width(wide, pointwise_level(whole, level)))
 }
 
 #' Check points against a kernel's grid, allowing for rounding at its ends
@@ -148,6 +149,7 @@ kernel_effect <- function(fit, term = 1, from = NULL, to = NULL, change = NULL, 
   }
   result <- combine_coefficients(with_inference(fit), kernel_columns(model)[[term]], integrate)
   where <- list(from = rep(from, length(shown)), to = if (cumulative) nodes else to)
+  where <- lapply(where, kernel_positions, fit = fit, kernel = kernel)
   interval_table(where, result, half_width(result, level))
 }
 

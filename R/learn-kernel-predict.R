@@ -199,11 +199,10 @@ kernel_terms <- function(fit, target, given) {
     stop_input(arg, "does not go with type = \"terms\".", "Remove it, or predict the response.")
   }
   model <- fit$design$model
-  sizes <- lengths(lapply(model$kernels, `[[`, "grid"))
-  owner <- rep(c(0L, seq_along(sizes)), c(length(model$scalar_names), sizes))
-  terms <- lapply(seq_along(sizes), function(k) {
-    values <- if (!is.null(target$block)) block_forward(target$block, fit$theta * (owner == k))
+  terms <- lapply(kernel_columns(model), function(columns) {
+    theta <- replace(fit$theta, -columns, 0)
+    values <- if (!is.null(target$block)) block_forward(target$block, theta)
     restore_form(target$layout, as.double(values))
   })
-  setNames(terms, vapply(model$kernels, `[[`, "", "name"))
+  setNames(terms, kernel_names(model))
 }

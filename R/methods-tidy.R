@@ -34,7 +34,9 @@ tidy.funkern_fit <- function(x, type = c("coefficients", "terms"), # nolint star
   }
   model <- fit$design$model
   scalars <- unname(scalar_table(fit))
-  kernels <- lapply(seq_along(model$kernels), function(k) kernel_table(fit, k, level, "pointwise"))
+  kernels <- lapply(seq_along(model$kernels), function(k) {
+    replace(kernel_table(fit, k, level, "pointwise"), "s", list(model$kernels[[k]]$grid))
+  })
   curves <- do.call(rbind, kernels)
   blank <- rep(NA_real_, nrow(curves))
   table <- data.frame(

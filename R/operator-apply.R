@@ -18,6 +18,7 @@
 #' as.matrix(apply_operator(op_lag(0:2), 1:6, rep(1 / 3, 3)))
 #' @export
 apply_operator <- function(operator, u, kernel) {
+  check_required(operator, u, kernel)
   if (!inherits(operator, "funkern_operator")) {
     stop_input(
       "operator", paste0("cannot be ", describe(operator), "."),

@@ -54,6 +54,7 @@ NULL
 #' @export
 op_convolution <- function(support, boundary = c("interior", "zero", "periodic"), period = NULL,
                            by = NULL) {
+  check_required(support)
   support <- check_increasing(support, "support")
   if (length(support) != 2L) {
     stop_input("support", "must hold the two ends of the kernel.", "Give c(lo, hi), as in c(0, 1).")
@@ -65,6 +66,7 @@ op_convolution <- function(support, boundary = c("interior", "zero", "periodic")
 #' @rdname operators
 #' @export
 op_lag <- function(lags, boundary = c("interior", "zero", "periodic"), period = NULL, by = NULL) {
+  check_required(lags)
   check_design_size(1, length(lags))
   lags <- as.integer(check_increasing(lags, "lags", -1e9, 1e9, whole = TRUE))
   by <- capture_by(substitute(by), parent.frame())
@@ -75,6 +77,7 @@ op_lag <- function(lags, boundary = c("interior", "zero", "periodic"), period = 
 #' @export
 op_nonlocal <- function(radius, boundary = c("interior", "zero", "periodic"), period = NULL,
                         by = NULL) {
+  check_required(radius)
   support <- c(0, check_number(radius, "radius", 0, open = TRUE))
   by <- capture_by(substitute(by), parent.frame())
   new_operator("nonlocal", boundary, period, by, support = support)
@@ -84,6 +87,7 @@ op_nonlocal <- function(radius, boundary = c("interior", "zero", "periodic"), pe
 #' @export
 op_aggregation <- function(radius, boundary = c("interior", "zero", "periodic"), period = NULL,
                            by = NULL) {
+  check_required(radius)
   support <- c(0, check_number(radius, "radius", 0, open = TRUE))
   by <- capture_by(substitute(by), parent.frame())
   new_operator("aggregation", boundary, period, by, support = support)
@@ -93,6 +97,7 @@ op_aggregation <- function(radius, boundary = c("interior", "zero", "periodic"),
 #' @export
 op_custom <- function(g, grid, reach = max(abs(grid)),
                       boundary = c("interior", "zero", "periodic"), period = NULL, by = NULL) {
+  check_required(g, grid)
   arguments <- if (is.function(g)) names(formals(g))
   if (length(arguments) < 3L && !"..." %in% arguments) {
     stop_input(

@@ -20,7 +20,6 @@ estimate_panels <- function(fit, terms, request) {
   lapply(terms, function(term) {
     kernel <- fit$design$model$kernels[[term]]
     curve <- kernel_table(fit, term, request$level, request$band)
-    curve$s <- kernel_positions(fit, kernel)
     shaded <- shaded_regions(kernel$grid, densities[[term]])
     shaded$from <- kernel_positions(fit, kernel, shaded$from)
     shaded$to <- kernel_positions(fit, kernel, shaded$to)

@@ -33,8 +33,10 @@ add_key <- function(x, y, ...) {
   corners <- c("topright", "topleft", "bottomright", "bottomleft", "top")
   hidden <- vapply(corners, function(corner) {
     box <- key(corner, FALSE)
-    sum(x >= box$left & x <= box$left + box$w & y <= box$top & y >= box$top - box$h, na.rm = TRUE)
-  }, 1L)
+    # In half-sizes of the box. Points that are merely near it settle a tie.
+    distance <- pmax(abs(2 * (x - box$left) / box$w - 1), abs(2 * (box$top - y) / box$h - 1))
+    sum(distance <= 1, 0.01 * (distance <= 3), na.rm = TRUE)
+  }, 1)
   key(corners[which.min(hidden)], TRUE)
 }
 

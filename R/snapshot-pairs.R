@@ -43,6 +43,7 @@
 #' learn_kernel(pairs$u, pairs$f, op_nonlocal(1, boundary = "periodic"))
 #' @export
 snapshot_pairs <- function(u, times, order = 1, groups = NULL) {
+  check_required(u, times)
   u <- if (is.matrix(u) && !is.object(u)) matrix_curves(u, NULL, "u") else as_curves(u)
   values <- curve_values(u, "u")
   order <- check_number(order, "order", 1, 2, whole = TRUE)

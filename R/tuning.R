@@ -20,6 +20,7 @@
 #' flr(fat ~ absorb, data = tecator_meat, tune = tuning(fit))
 #' @export
 tuning <- function(fit) {
+  check_required(fit)
   check_fit(fit, "fit")$tuning
 }
 

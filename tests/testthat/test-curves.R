@@ -75,3 +75,9 @@ test_that("an argument with no default must be given", {
   expect_input_error(convert_curves(1:3), "`to` is missing")
   expect_input_error(flr(), "`formula`")
 })
+
+test_that("a zoo series is refused, since its rows are times", {
+  series <- structure(matrix(1:6, 3), index = 1:3, class = "zoo")
+  expect_error(as_curves(series), "zoo", class = "funkern_error_input")
+  expect_error(curves(series), "zoo", class = "funkern_error_input")
+})

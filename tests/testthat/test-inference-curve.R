@@ -65,7 +65,7 @@ test_that("over lags an effect is a sum, both ends included", {
   expect_error(kernel_effect(fit, from = 6, to = 8), class = "funkern_error")
 })
 
-test_that("a grid of dates takes dates", {
+test_that("a grid of dates takes and gives dates", {
   withr::local_seed(5)
   data <- inference_data()
   days <- as.Date("2020-03-01") + 0:20
@@ -73,6 +73,8 @@ test_that("a grid of dates takes dates", {
   fit <- flr(curves(data$x, days), data$y)
   expect_equal(coef_curve(fit, at = days[2:3])$estimate, coef_curve(fit)$estimate[2:3])
   expect_equal(kernel_effect(fit, to = days[5L]), kernel_effect(fit, to = as.double(days[5L])))
+  expect_equal(coef_curve(fit)$s, days)
+  expect_equal(kernel_effect(fit, cumulative = TRUE)$to, days)
 })
 
 test_that("a kernel whose trapezoid weights happen to be 1 is integrated, not summed", {
