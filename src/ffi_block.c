@@ -3,6 +3,7 @@
 #include <R_ext/Utils.h>
 #include <limits.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { MOST_THREADS = 256, MOST_COLUMNS = 1 << 24 };
 
@@ -10,11 +11,21 @@ typedef struct {
   SEXP set, holder;
 } custom_context;
 
+static void transform(double *z, int length, int inverse) {
+  SEXP input = PROTECT(Rf_allocVector(CPLXSXP, length));
+  memcpy(COMPLEX(input), z, length * sizeof(Rcomplex));
+  SEXP output = PROTECT(ffi_call_back("fft", input, PROTECT(Rf_ScalarLogical(inverse))));
+  memcpy(z, COMPLEX_RO(output), length * sizeof(Rcomplex));
+  UNPROTECT(3);
+  R_CheckUserInterrupt();
+}
+
 runtime ffi_runtime(SEXP settings) {
   const int *values = ffi_integers(settings, 2, "settings");
   return (runtime){.allocate = ffi_scratch,
                    .mark = vmaxget,
                    .release = vmaxset,
+                   .transform = transform,
                    .poll = R_CheckUserInterrupt,
                    .threads = larger(1, smaller(values[0], MOST_THREADS)),
                    .simd = simd_choose((simd_level)larger(0, smaller(values[1], SIMD_AVX512)))};

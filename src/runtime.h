@@ -17,6 +17,8 @@ typedef struct {
   void *(*mark)(void);
   void (*release)(const void *mark);
   void (*poll)(void);
+  /* The unscaled FFT, in place, of complex numbers held as pairs. It polls too. */
+  void (*transform)(double *z, int length, int inverse);
   int threads;
   simd_kernels simd;
 } runtime;

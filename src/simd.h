@@ -46,6 +46,8 @@ typedef struct {
                       double sign);
   /* Takes the first `count` ridges, and perhaps a few more, one row further. */
   void (*eliminate)(elimination *state, int count, double diagonal, double beside, double rhs);
+  /* Roughly the multiply-adds of a convolution in a nanosecond. */
+  double speed;
 } simd_kernels;
 
 typedef enum { SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } simd_level;

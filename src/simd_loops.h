@@ -219,8 +219,8 @@ TARGET static void NAMED(eliminate)(elimination *state, int count, double diagon
 
 static simd_kernels NAMED(kernels)(void) {
   return (simd_kernels){
-      NAMED(combine),          NAMED(dot),         NAMED(sum),      NAMED(multiply),
-      NAMED(update_and_apply), NAMED(rank_update), NAMED(eliminate)};
+      NAMED(combine),          NAMED(dot),         NAMED(sum),       NAMED(multiply),
+      NAMED(update_and_apply), NAMED(rank_update), NAMED(eliminate), LANES > 2 ? 30 : 10};
 }
 
 #undef MASK

@@ -41,6 +41,43 @@ test_that("long segments give the same sums on one thread and on two", {
   }
 })
 
+test_that("long kernels go through the FFT, with the sums of a plain convolution", {
+  withr::local_seed(6)
+  local_instruction_set(0L)
+  transforms <- 0
+  suppressMessages(trace(
+    "fft", function() transforms <<- transforms + 1, print = FALSE, where = asNamespace("funkern")
+  ))
+  withr::defer(suppressMessages(untrace("fft", where = asNamespace("funkern"))))
+  segments <- c(9000L, 1L, 3300L, 8000L)
+  origin <- 700L + cumsum(c(0L, segments[-4] + 1400L))
+  u <- 5 + rnorm(sum(segments + 1400L))
+  at <- sequence(segments, origin)
+  size <- length(at)
+  by <- runif(size)
+  lags <- c(-3:200, 250:600)
+  sets <- list(
+    columns_lag(u, origin, lags, runif(555), by), columns_nonlocal(u, origin, runif(400))
+  )
+  sets[[1]]$center <- rep(5, 555)
+  columns <- list(function(k) by * (u[at - lags[k]] - 5), function(k) {
+    u[at + k - 1] + u[at - k + 1] - 2 * u[at]
+  })
+  r <- rt(size, 2)
+  for (j in 1:2) {
+    block <- new_block(NULL, list(columns_dense(matrix(0, size, 0)), sets[[j]]), segments, 1:4)
+    x <- vapply(seq_along(sets[[j]]$scale), function(k) sets[[j]]$scale[k] * columns[[j]](k), r)
+    theta <- rnorm(ncol(x))
+    transforms <- 0
+    expect_equal(block_forward(block, theta), drop(x %*% theta), tolerance = 1e-12)
+    expect_gt(transforms, 0)
+    transforms <- 0
+    expected <- drop(crossprod(x, by * pmax(-1, pmin(r, 1))))
+    expect_equal(block_adjoint(block, r, 1, by), expected, tolerance = 1e-11)
+    expect_gt(transforms, 0)
+  }
+})
+
 test_that("passes that are long enough for two threads give the sums of one, after a fork too", {
   withr::local_seed(4)
   size <- 400000L
