@@ -3,14 +3,17 @@
 
 #' @export
 as.character.curves <- function(x, ...) {
+  # One curve at a time, so that R's table of strings never holds every point.
   if (is_ragged(x)) {
     points <- curve_points(x)
-    cells <- split_sizes(sprintf("%.15g=%.15g", points$s, points$value), points$sizes)
+    places <- split_sizes(seq_along(points$s), points$sizes)
+    cells <- function(i) sprintf("%.15g=%.15g", points$s[places[[i]]], points$value[places[[i]]])
   } else {
-    cells <- sprintf("%s=%.15g", sprintf("%.15g", curve_grid(x)), t(curve_values(x)))
-    cells <- split_sizes(cells, rep(length(curve_grid(x)), length(x)))
+    labels <- sprintf("%.15g", curve_grid(x))
+    values <- curve_values(x)
+    cells <- function(i) sprintf("%s=%.15g", labels, values[i, ])
   }
-  replace(vapply(cells, paste, "", collapse = "|"), is.na(x), NA)
+  replace(vapply(seq_along(x), function(i) paste(cells(i), collapse = "|"), ""), is.na(x), NA)
 }
 
 #' Is this a vector of curves as `as.character()` writes them?

@@ -21,6 +21,7 @@
 #'   and keeps the tuning from fitting what is left of them. A fixed `lambda` or `ncomp` fits the
 #'   outputs as they are.
 #'
+#' Confidence bands for such fits are cautious: in simulations, several times as wide as the error.
 #' Fits in [chunks()] get only the width and a rough allowance in the tuning.
 #'
 #' A known term of the equation goes in its `offset`, and a term with an unknown

@@ -8,9 +8,9 @@
 
 static const double ONE = 1, MINUS_ONE = -1;
 
-/* The columns in a batch, at `work` multiply-adds each. Even the reference BLAS then takes under a
- * second. */
-static int batch_size(double work) { return (int)fmax(16, 4e8 / fmax(work, 1)); }
+/* The columns in a batch, at `work` multiply-adds each: under a second even for the reference BLAS,
+ * unless that would leave too few for a tuned one to reach its speed. */
+static int batch_size(double work) { return (int)fmax(64, 4e8 / fmax(work, 1)); }
 
 double *linalg_copy(const runtime *host, matrix a) {
   double *copy = runtime_doubles(host, (size_t)a.rows * a.cols);
