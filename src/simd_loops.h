@@ -80,6 +80,33 @@ TARGET static void NAMED(combine_eight)(double *out, const double *coef, int ter
   STORE(out, 4) += e, STORE(out, 5) += f, STORE(out, 6) += g, STORE(out, 7) += h;
 }
 
+/* The same for four vectors of a convolution. */
+TARGET static void NAMED(convolve_four)(double *out, const double *coef, int terms,
+                                        const double *x) {
+  VECTOR a = {0}, b = {0}, c = {0}, d = {0}, e = {0}, f = {0}, g = {0}, h = {0};
+  int k = 0;
+  for (; k + 4 * LANES <= terms; k += 4 * LANES) {
+    for (int j = k; j < k + LANES; j++) {
+      const double p = coef[j], q = coef[j + LANES], r = coef[j + 2 * LANES],
+                   s = coef[j + 3 * LANES];
+      const double *at = x + j;
+      VECTOR v = LOAD(at, 0);
+      a += p * v, v = LOAD(at, 1);
+      b += p * v, e += q * v, v = LOAD(at, 2);
+      c += p * v, f += q * v, a += r * v, v = LOAD(at, 3);
+      d += p * v, g += q * v, b += r * v, e += s * v, v = LOAD(at, 4);
+      h += q * v, c += r * v, f += s * v, v = LOAD(at, 5);
+      d += r * v, g += s * v;
+      h += s * LOAD(at, 6);
+    }
+  }
+  for (; k < terms; k++) {
+    a += coef[k] * LOAD(x + k, 0), b += coef[k] * LOAD(x + k, 1);
+    c += coef[k] * LOAD(x + k, 2), d += coef[k] * LOAD(x + k, 3);
+  }
+  STORE(out, 0) += a + e, STORE(out, 1) += b + f, STORE(out, 2) += c + g, STORE(out, 3) += d + h;
+}
+
 /* Two vectors of outputs, of which the first `skip` values are already done. */
 TARGET static void NAMED(combine_two)(double *out, int skip, const double *coef, int terms,
                                       const double *x, size_t stride) {
@@ -117,13 +144,13 @@ TARGET static void NAMED(combine)(double *out, int count, const double *coef, in
   for (; i + 8 * LANES <= count; i += 8 * LANES) {
     NAMED(combine_eight)(out + i, coef, terms, x + i, stride);
   }
-  if (stride == 1 && i > 0 && count - i > 2 * LANES) {
-    double last[8 * LANES] = {0};
-    const int from = count - 8 * LANES;
-    NAMED(combine_eight)(last, coef, terms, x + from, stride);
-    for (; i < count; i++) {
-      out[i] += last[i - from];
-    }
+  if (stride == 1 && i + 4 * LANES <= count) {
+    NAMED(convolve_four)(out + i, coef, terms, x + i);
+    i += 4 * LANES;
+  }
+  for (const int few = stride == 1 && count - i <= LANES && terms >= 8 * LANES; few && i < count;
+       i++) {
+    out[i] += NAMED(dot)(coef, x + i, terms);
   }
   for (; i < count; i += 2 * LANES) {
     const int from = i + 2 * LANES <= count ? i : count - 2 * LANES;
