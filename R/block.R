@@ -94,14 +94,23 @@ block_rows <- function(block, index) {
   .Call(ffi_rows, block, as.integer(index), block$runtime %||% runtime())
 }
 
+#' A block's number of columns
+#'
+#' @param block List made by `new_block()`.
+#' @noRd
+block_width <- function(block) {
+  width <- 0L
+  for (set in block$columns) width <- width + length(set$scale)
+  width
+}
+
 #' Cut a block's rows into pieces that are small enough to form
 #'
 #' @param block List made by `new_block()`.
 #' @return List of integer vectors.
 #' @noRd
 row_pieces <- function(block) {
-  width <- sum(vapply(block$columns, function(set) length(set$scale), 1L))
-  size <- max(2^18 %/% width, 16)
+  size <- max(2^18 %/% block_width(block), 16)
   lapply(seq(1, by = size, length.out = ceiling(block$size / size)), function(first) {
     first:min(first + size - 1, block$size)
   })

@@ -52,7 +52,7 @@ check_flag <- function(x, arg) {
 #' @param choices Character vector. All of it, as in a default, means its first element.
 #' @noRd
 check_choice <- function(x, arg, choices) {
-  if (identical(x, choices)) {
+  if (identical(x, choices[1L]) || identical(x, choices)) {
     return(choices[1L])
   }
   found <- if (is.character(x) && length(x) == 1L) pmatch(x, choices) else NA

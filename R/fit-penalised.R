@@ -9,13 +9,14 @@
 #' @noRd
 fit_penalised <- function(work, steps = 500L) {
   controls <- work$job$controls
-  gamma <- if (controls$method == "tikhonov") Inf else controls$reused$gamma %||% controls$gamma
+  gamma <- if (is_squared(controls)) Inf else controls$reused$gamma %||% controls$gamma
   wanted <- list(
     gamma = gamma, adapts = is.null(gamma) && controls$outliers == "points",
     by_criterion = controls$tune != "auto", steps = steps, size = effective_size(work$job),
     calibration = controls$reused$choices$calibration, whitens = whitens(work$job)
   )
-  result <- .Call(ffi_fit_penalised, penalised_problem(work), wanted, work, runtime())
+  settings <- work$job$view$block$runtime %||% runtime()
+  result <- .Call(ffi_fit_penalised, penalised_problem(work), wanted, work, settings)
   if (!result$converged) {
     warn(
       "The Huber iterations did not converge. Use a larger `gamma` or `lambda`.",

@@ -9,8 +9,16 @@
 fit_design <- function(design, controls, class, call, ...) {
   view <- new_view(design, by_curve = controls$outliers == "curves")
   ar <- controls$reused$ar %||% numeric()
-  job <- new_job(view, controls, smoothing_filter(controls$test_function) %||% ar_filter(ar))
-  estimate_fit(job, ar, design, class, call, ...)
+  filter <- smoothing_filter(controls$test_function) %||% ar_filter(ar)
+  estimate_fit(new_job(view, controls, filter, is_squared(controls)), ar, design, class, call, ...)
+}
+
+#' Is the loss the squared error? The Huber loss sees only clipped residuals
+#'
+#' @inheritParams fit_design
+#' @noRd
+is_squared <- function(controls) {
+  controls$method != "huber" || identical(controls$reused$gamma %||% controls$gamma, Inf)
 }
 
 #' Run a job's estimator, alternating with the autoregression of its residuals
@@ -33,12 +41,13 @@ estimate_fit <- function(job, ar, design, class, call, ...) {
 #' @param view List made by `new_view()`.
 #' @param controls List made by `fit_controls()`.
 #' @param filter Double matrix or NULL.
+#' @param response Flag: are the response's products with the columns wanted?
 #' @noRd
-new_job <- function(view, controls, filter) {
+new_job <- function(view, controls, filter, response = TRUE) {
   view <- set_view(view, filter = filter)
   if (!is.null(filter)) controls$shared <- NULL
   halves <- controls$method == "tlse" && needs_guard(controls)
-  moments <- view_moments(view, halves, controls$shared)
+  moments <- view_moments(view, halves, controls$shared, response)
   if (moments$weight_scale != 1) {
     view <- set_view(view, weight_scale = view$settings$weight_scale * moments$weight_scale)
   }
@@ -59,7 +68,7 @@ moments_job <- function(model, moments, controls, centers, shift, view = NULL) {
   if (!all(is.finite(squares)) || !is.finite(moments$yy) || max(squares) > 1e280) {
     stop_input("data", "has values whose squares overflow.", "Divide them by a power of ten.")
   }
-  scalars <- independent_scalars(moments, length(model$scalar_names))
+  scalars <- independent_scalars(moments, squares[seq_along(model$scalar_names)])
   taps <- controls$test_function
   job <- list(
     model = model, moments = moments, controls = controls, view = view, centers = centers,

@@ -5,13 +5,14 @@
 #' @param view List made by `set_view()`.
 #' @param halves Flag: also keep the Gram matrix of each half of the data?
 #' @param shared Environment that keeps the Gram matrix for other responses, or NULL.
+#' @param response Flag: is `b` wanted? If not, it is zero.
 #' @return List: `gram` or `rows`; `b` and `yy`, the products with the response; `count`, `curves`
 #'   and `groups`; `weight_scale`; `halves`.
 #' @noRd
-view_moments <- function(view, halves = FALSE, shared = NULL) {
+view_moments <- function(view, halves = FALSE, shared = NULL, response = TRUE) {
   wide <- !is.null(view$block) && view$block$size < sum(kernel_sizes(view$design$model))
   gram <- shared$gram
-  moments <- over_blocks(view, block_moments, wide, halves, is.null(gram))
+  moments <- over_blocks(view, block_moments, wide, halves, is.null(gram), response)
   scale <- if (moments$count > 0) moments$count / moments$weight else 1
   if (is.null(gram)) {
     gram <- scale_gram(moments$parts[[1L]], scale)
@@ -30,10 +31,10 @@ view_moments <- function(view, halves = FALSE, shared = NULL) {
 #' One block's part of the moments
 #'
 #' @param block List made by `ready_block()`.
-#' @param wide,halves Flags, as in `view_moments()`.
+#' @param wide,halves,response Flags, as in `view_moments()`.
 #' @param gram Flag: is the Gram matrix wanted?
 #' @noRd
-block_moments <- function(block, wide, halves, gram) {
+block_moments <- function(block, wide, halves, gram, response = TRUE) {
   weight <- block$weight
   used <- if (is.null(weight)) TRUE else weight > 0
   count <- if (is.null(weight)) block$size else sum(used)
@@ -41,7 +42,7 @@ block_moments <- function(block, wide, halves, gram) {
   if (halves) masks <- lapply(fold_masks(block, 2L, labels = FALSE, mode = "double"), `[[`, "held")
   list(
     parts = if (gram) lapply(masks, masked_gram, block = block, wide = wide),
-    b = block_adjoint(block, block$y),
+    b = if (response) block_adjoint(block, block$y) else numeric(block_width(block)),
     yy = drop(crossprod(block$y, if (is.null(weight)) block$y else block$y * weight)),
     count = as.double(count), weight = if (is.null(weight)) as.double(count) else sum(weight),
     curves = if (is.null(block$segments)) as.double(count) else used_curves(block, used),
@@ -200,11 +201,12 @@ profile_out <- function(moments, basis, ridge = numeric(ncol(basis))) {
 #' The scalar columns that are not combinations of earlier ones
 #'
 #' @param moments List holding `gram` or `rows`.
-#' @param count Integer: the number of scalar columns.
+#' @param squares Double vector: the sum of squares of each.
 #' @noRd
-independent_scalars <- function(moments, count) {
-  gram <- gram_within(moments, rep(1, count), seq_len(count))
-  kept <- seq_len(count)[diagonal(gram) > 0]
+independent_scalars <- function(moments, squares) {
+  columns <- seq_along(squares)
+  kept <- columns[squares > 0]
+  if (length(kept) > 1L) gram <- gram_within(moments, rep(1, length(columns)), columns)
   while (length(kept) > 1L) {
     scaled <- cov2cor(gram[kept, kept])
     rank <- .Call(ffi_tlse_nest, scaled, numeric(length(kept)), serial_runtime())$rank

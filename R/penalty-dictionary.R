@@ -10,14 +10,9 @@ stationary_priors <- list(
   "Gaussian, range 0.09" = c(Inf, 0.09), "Gaussian, range 0.05" = c(Inf, 0.05)
 )
 
-# The priors that are multiplied by an envelope: one that decays, and two that taper to zero.
-enveloped_priors <- list(
-  "Matern 3/2" = c(1.5, 0.7), "Gaussian, range 0.45" = c(Inf, 0.45),
-  "Gaussian, range 0.15" = c(Inf, 0.15)
-)
-
-# The number of cosines that the dictionary starts with, on a grid that holds as many.
-first_resolution <- 40L
+# The priors that are multiplied by an envelope that decays, and by one that tapers to zero.
+decaying_priors <- list("Matern 3/2" = c(1.5, 0.7))
+tapering_priors <- stationary_priors[c("Gaussian, range 0.45", "Gaussian, range 0.15")]
 
 # Standard deviations of the coefficients of Chebyshev polynomials.
 polynomial_priors <- list(linear = c(1, 1), quadratic = c(1, 1, 0.7), polynomial = 0.3^(0:9))
@@ -121,45 +116,56 @@ penalise_null_space <- function(family) {
 
 #' The dictionary of the automatic penalty
 #'
-#' Stationary priors are diagonal in a cosine basis, so one projection of the data serves them all.
-#'
 #' @inheritParams penalty_families
 #' @noRd
 dictionary_families <- function(job, term, resolution) {
   kernel <- job$model$kernels[[term]]
-  grid <- kernel$grid
-  span <- max(grid[length(grid)] - grid[1L], .Machine$double.xmin)
-  position <- (grid - grid[1L]) / span
-  priors <- if (resolution == first_resolution) first_priors else cosine_priors(resolution)
-  angle <- pi * (position + cosine_margin) / (1 + 2 * cosine_margin)
-  cosines <- function(count, envelope = NULL, angles = angle) {
-    .Call(ffi_cosines, angles, count, envelope, serial_runtime())
-  }
-  enveloped <- function(envelope, members, label) {
-    names(members) <- sprintf("%s, %s", names(members), label)
-    list(basis = cosines(max(lengths(members)), envelope), priors = members, odds = 1)
-  }
-  families <- list(
-    list(basis = cosines(resolution), priors = priors$stationary, odds = 1),
-    list(basis = cosines(10L, NULL, acos(2 * position - 1)), priors = polynomial_priors, odds = 3)
-  )
-  decays <- decay_envelopes(grid, span, job$model$operator)
-  for (label in names(decays)) {
-    families <- c(families, list(enveloped(decays[[label]], priors$decaying, label)))
-  }
-  # A radius is chosen to hold the kernel. At zero the force of a smooth potential vanishes, and a
-  # nonlocal kernel has no effect.
-  if (isTRUE(kernel$radial)) {
-    taper <- position * (1 - position^2)^2
-    families <- c(families, list(enveloped(taper, priors$tapering, "zero at both ends")))
-  }
+  key <- list(kernel$grid, resolution, job$model$operator, isTRUE(kernel$radial))
   # On a long grid, white noise too is built from cosines, which spares a large factorisation.
-  if (length(grid) > 300L) {
+  if (length(kernel$grid) > 300L) {
+    families <- do.call(smooth_families, key)
     families[[1L]]$priors$L2 <- rep(1, resolution)
     return(families)
   }
+  if (!identical(latest_dictionary$made$key, key)) {
+    latest_dictionary$made <- list(key = key, families = do.call(smooth_families, key))
+  }
   white <- visible_diagonal(1 / sqrt(kernel$weights), job$moments, job$columns[[term]])
-  c(families, list(lone_family(white, "L2")))
+  c(latest_dictionary$made$families, list(lone_family(white, "L2")))
+}
+
+# The families of the latest short grid, which a bootstrap or a simulation uses again.
+latest_dictionary <- new.env(parent = emptyenv())
+
+#' The families that depend on the grid alone
+#'
+#' Stationary priors are diagonal in a cosine basis, so one projection of the data serves them all.
+#'
+#' @param grid Double vector.
+#' @inheritParams penalty_families
+#' @param operator,radial Flags: is the kernel an operator's, and a function of distance?
+#' @noRd
+smooth_families <- function(grid, resolution, operator, radial) {
+  span <- max(grid[length(grid)] - grid[1L], .Machine$double.xmin)
+  position <- (grid - grid[1L]) / span
+  angle <- pi * (position + cosine_margin) / (1 + 2 * cosine_margin)
+  frequency <- pi * (seq_len(resolution) - 1) / (1 + 2 * cosine_margin)
+  cosines <- function(shapes, envelope = NULL, label = NULL) {
+    priors <- lapply(shapes, cosine_prior, frequency)
+    if (!is.null(label)) names(priors) <- paste0(names(priors), ", ", label)
+    basis <- .Call(ffi_cosines, angle, max(lengths(priors)), envelope, serial_runtime())
+    list(basis = basis, priors = priors, odds = 1)
+  }
+  polynomials <- .Call(ffi_cosines, acos(2 * position - 1), 10L, NULL, serial_runtime())
+  decays <- decay_envelopes(grid, span, operator)
+  c(
+    list(cosines(stationary_priors)),
+    list(list(basis = polynomials, priors = polynomial_priors, odds = 3)),
+    unname(Map(cosines, list(decaying_priors), decays, names(decays))),
+    # A radius is chosen to hold the kernel. At zero the force of a smooth potential vanishes, and a
+    # nonlocal kernel has no effect.
+    if (radial) list(cosines(tapering_priors, position * (1 - position^2)^2, "zero at both ends"))
+  )
 }
 
 #' How a kernel may die away: with distance from lag zero, or for a slope from either end
@@ -189,21 +195,6 @@ cosine_prior <- function(shape, frequency) {
   sqrt(density[density > 1e-18])
 }
 
-#' The standard deviations of the cosines' coefficients, under each kind of prior
-#'
-#' @inheritParams penalty_families
-#' @noRd
-cosine_priors <- function(resolution) {
-  frequency <- pi * (seq_len(resolution) - 1) / (1 + 2 * cosine_margin)
-  enveloped <- lapply(enveloped_priors, cosine_prior, frequency)
-  list(
-    stationary = lapply(stationary_priors, cosine_prior, frequency), decaying = enveloped[1L],
-    tapering = enveloped[-1L]
-  )
-}
-
-first_priors <- cosine_priors(first_resolution)
-
 #' The numbers of cosines that the dictionary starts with and may grow to
 #'
 #' @inheritParams penalty_families
@@ -211,7 +202,7 @@ first_priors <- cosine_priors(first_resolution)
 resolution_range <- function(job, term) {
   complete <- length(job$columns[[term]]) * (1 + 2 * cosine_margin)
   most <- min(complete, max(2 * job$moments$count, 160))
-  as.integer(ceiling(c(min(first_resolution, most), most)))
+  as.integer(ceiling(c(min(40, most), most)))
 }
 
 #' Multiply each column of a matrix by a number

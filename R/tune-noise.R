@@ -77,7 +77,7 @@ refilter <- function(work, estimate, attempt) {
   )
   ar <- .Call(ffi_revise_ar, sums, share, is.null(order), work$ar)
   if (!is.null(ar)) {
-    work$job <- new_job(job$view, job$controls, ar_filter(ar))
+    work$job <- new_job(job$view, job$controls, ar_filter(ar), is_squared(job$controls))
     work$ar <- ar
   }
   !is.null(ar)
