@@ -154,7 +154,7 @@ sections <- list(
       time_kernel("nonlocal", 200, 1000, 200, 25, method = "tlse", ar = 0),
       time_kernel("aggregation", 200, 1000, 200, 2), time_kernel("convolution", 20, 300, 100, 2),
       time_kernel("nonlocal", 20, 300, 100, 2), time_kernel("aggregation", 20, 300, 100, 2),
-      time_kernel("convolution", 60, 700, 150, 2)
+      time_kernel("convolution", 60, 700, 150, 2), time_kernel("convolution", 10, 200, 50, 2)
     )
   },
   large = function() {
