@@ -91,9 +91,9 @@ rough_bias <- function(fit, term) {
 #' @noRd
 rough_root <- function(grid) {
   position <- (grid - grid[1L]) / max(grid[length(grid)] - grid[1L], .Machine$double.xmin)
-  frequency <- pi * (seq_len(min(2L * length(grid), 40L)) - 1) / 1.5
-  density <- 1 / (1 + (0.3 * frequency)^2)
-  scale_columns(cos(tcrossprod(position + 0.25, frequency)), sqrt(2 * density / sum(density)))
+  count <- min(2L * length(grid), 40L)
+  density <- 1 / (1 + (0.3 * cosine_frequencies(count))^2)
+  scale_columns(cosine_basis(position, count), sqrt(2 * density / sum(density)))
 }
 
 #' The posterior variances of the process's components, averaged over its unknown size

@@ -148,13 +148,11 @@ latest_dictionary <- new.env(parent = emptyenv())
 smooth_families <- function(grid, resolution, operator, radial) {
   span <- max(grid[length(grid)] - grid[1L], .Machine$double.xmin)
   position <- (grid - grid[1L]) / span
-  angle <- pi * (position + cosine_margin) / (1 + 2 * cosine_margin)
-  frequency <- pi * (seq_len(resolution) - 1) / (1 + 2 * cosine_margin)
+  frequency <- cosine_frequencies(resolution)
   cosines <- function(shapes, envelope = NULL, label = NULL) {
     priors <- lapply(shapes, cosine_prior, frequency)
     if (!is.null(label)) names(priors) <- paste0(names(priors), ", ", label)
-    basis <- .Call(ffi_cosines, angle, max(lengths(priors)), envelope, serial_runtime())
-    list(basis = basis, priors = priors, odds = 1)
+    list(basis = cosine_basis(position, max(lengths(priors)), envelope), priors = priors, odds = 1)
   }
   polynomials <- .Call(ffi_cosines, acos(2 * position - 1), 10L, NULL, serial_runtime())
   decays <- decay_envelopes(grid, span, operator)
@@ -167,6 +165,19 @@ smooth_families <- function(grid, resolution, operator, radial) {
     if (radial) list(cosines(tapering_priors, position * (1 - position^2)^2, "zero at both ends"))
   )
 }
+
+#' The first cosines on a domain scaled to run from 0 to 1, and their frequencies
+#'
+#' @param position Double vector: points of that domain.
+#' @param count Integer.
+#' @param envelope Double vector that multiplies each cosine, or NULL.
+#' @noRd
+cosine_basis <- function(position, count, envelope = NULL) {
+  angle <- pi * (position + cosine_margin) / (1 + 2 * cosine_margin)
+  .Call(ffi_cosines, angle, count, envelope, serial_runtime())
+}
+
+cosine_frequencies <- function(count) pi * (seq_len(count) - 1) / (1 + 2 * cosine_margin)
 
 #' How a kernel may die away: with distance from lag zero, or for a slope from either end
 #'
