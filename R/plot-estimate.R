@@ -1,5 +1,6 @@
-# The fills of the band and of the two kinds of shaded region, which are translucent.
+# The fills of the band, of the measure, and of two kinds of shaded region, which are translucent.
 band_colour <- "#ADD3E8"
+measure_colour <- c("Exploration measure" = "#F3E3BC")
 shade_colours <- c("Barely explored" = "#0000001F", "Not identifiable" = "#0000004D")
 
 #' All that is drawn for some kernels, by base graphics or by ggplot2
@@ -9,7 +10,7 @@ shade_colours <- c("Barely explored" = "#0000001F", "Not identifiable" = "#00000
 #' @param request List made by `check_band()`.
 #' @return For each kernel a list: its `curve` and `shaded` regions as data frames, the flag
 #'   `discrete`, the labels `main`, `input`, `xlab` and `ylab`, the `ticks` of a few levels, and the
-#'   name of the `band` or a `note` on why there is none.
+#'   name of the `band` or a `note` on why there is none. A radial kernel has a `measure` too.
 #' @noRd
 estimate_panels <- function(fit, terms, request) {
   # A tamed zero is a refusal to estimate, so no band belongs around it.
@@ -52,6 +53,7 @@ curve_panel <- function(fit, term, request, density) {
   list(
     curve = curve, shaded = shaded, input = input, xlab = labels$xlab, ylab = labels$ylab,
     ticks = if (length(ticks) <= 40L) ticks,
+    measure = if (inherits(kernel$domain, "funkern_radius")) measure_area(curve, density),
     discrete = !is.null(ticks) || kernel$domain$summed && nrow(curve) <= 40L ||
       labels$noun == "lag" && any(diff(kernel$domain$grid) > 1),
     main = paste("Effect of", input, "on", response_label(fit)),
@@ -61,6 +63,13 @@ curve_panel <- function(fit, term, request, density) {
       if (!is.null(fit$no_inference)) "No band: too few groups for standard errors"
     )
   )
+}
+
+# The area that shows a `density` behind a kernel's `curve`, over the lower two fifths of its range.
+measure_area <- function(curve, density) {
+  ends <- range(0, curve$estimate, curve$lower, curve$upper, finite = TRUE)
+  height <- 0.4 * diff(ends) * density / max(density, 1e-300)
+  data.frame(s = curve$s, base = ends[1L], top = ends[1L] + height)
 }
 
 #' The stretches of a grid that the data explore barely or not at all
@@ -92,13 +101,18 @@ plot_estimate <- function(panel, ...) {
   curve <- panel$curve
   shaded <- panel$shaded
   band <- if (!is.null(panel$band)) setNames(band_colour, panel$band)
-  fills <- c(band, shade_colours[unique(shaded$kind)])
+  measure <- panel$measure
+  fills <- c(band, if (!is.null(measure)) measure_colour, shade_colours[unique(shaded$kind)])
   heights <- c(curve$estimate, curve$lower, curve$upper)
   open_fit_panel(c(
     list(x = range(curve$s), y = with_headroom(c(0, heights), 0.09 * length(fills))),
     panel[c("main", "xlab", "ylab")], if (length(panel$ticks)) list(xaxt = "n")
   ), ...)
   if (length(panel$ticks)) graphics::axis(1L, curve$s, panel$ticks, gap.axis = 0.25)
+  if (!is.null(measure)) {
+    outline <- c(measure$base, rev(measure$top))
+    graphics::polygon(c(measure$s, rev(measure$s)), outline, col = measure_colour, border = NA)
+  }
   draw_kernel(curve, panel$discrete)
   if (nrow(shaded)) {
     ends <- graphics::grconvertY(0:1, "npc")

@@ -1,9 +1,10 @@
 #' Plot a fit's kernels with ggplot2
 #'
 #' The `"estimate"` panel of [plot.funkern_fit()] as a ggplot: each kernel \eqn{\phi(s)} with its
-#' band, in a facet of its own, and grey where the data say little or nothing. For other plots,
-#' start from [augment.funkern_fit()]. A fit with [surfaces][funkern-surfaces] shows those, unless
-#' `term` names other kernels.
+#' band, in a facet of its own, and grey where the data say little or nothing. A radial kernel
+#' stands over its exploration measure. A fit with [surfaces][funkern-surfaces] shows those, unless
+#' `term` names other kernels. For other plots, start from [augment.funkern_fit()], or for residual
+#' fields from `autoplot(residuals(fit))`.
 #'
 #' @param object A fit from [flr()] or [learn_kernel()].
 #' @inheritParams plot.funkern_fit
@@ -33,14 +34,20 @@ autoplot.funkern_fit <- function(object, term = NULL, level = 0.95, # nolint: ob
   }
   first <- panels[[1L]]
   several <- length(panels) > 1L
+  measure <- stack_panels(panels, "measure")
+  area <- column_mapping(ymin = "base", ymax = "top")
   ggplot2::ggplot(stack_panels(panels, "curve"), column_mapping(x = "s")) +
     shade_layers(stack_panels(panels, "shaded")) +
+    (if (length(measure)) ggplot2::geom_ribbon(area, measure, fill = measure_colour, alpha = 0.7)) +
     kernel_layers(all(vapply(panels, `[[`, NA, "discrete")), !is.null(first$band)) +
     (if (several) ggplot2::facet_wrap("term", scales = "free")) +
     ggplot2::labs(
       x = paste(unique(vapply(panels, `[[`, "", "xlab")), collapse = "; "), y = first$ylab,
       title = if (several) paste("Effects on", response_label(object)) else first$main,
-      caption = paste(c(first$band, first$note), collapse = ". ")
+      caption = paste(
+        c(first$band, if (length(measure)) "Tan: the exploration measure", first$note),
+        collapse = ". "
+      )
     )
 }
 
@@ -56,6 +63,9 @@ stack_panels <- function(panels, name) {
   mixed <- length(unique(lapply(panels, function(panel) class(panel$curve$s)))) > 1L
   do.call(rbind, Map(function(panel, input) {
     table <- panel[[name]]
+    if (is.null(table)) {
+      return(NULL)
+    }
     if (mixed) table[] <- lapply(table, as.vector)
     cbind(term = factor(rep(input, nrow(table)), inputs), table)
   }, panels, inputs))

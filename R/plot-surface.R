@@ -98,7 +98,7 @@ draw_cells <- function(s, t, values, limits, colours, frame, names = NULL, ...) 
   ticks <- function(grid, ends) Filter(function(x) x >= ends[1L] && x <= max(ends), pretty(grid))
   graphics::Axis(s, at = ticks(s, x), side = 1L, pos = y[1L])
   if (is.null(names)) {
-    graphics::Axis(t, at = ticks(t, y), side = 2L)
+    graphics::Axis(t, at = ticks(t, y), side = 2L, pos = x[1L])
   } else {
     graphics::axis(2L, t, names[t], las = 1L, cex.axis = 0.75)
   }
@@ -138,43 +138,4 @@ plot_slices <- function(panel, ...) {
     rep(as.double(table[[panel$along]]), 3L), heights, names(slices),
     col = colours, lwd = 2, title = panel$labels[[panel$fixed]]
   )
-}
-
-#' Plot fields
-#'
-#' Draws each field as a heat map, on one colour scale. Masked cells are grey. A field of three axes
-#' is cut at the middle of the third.
-#'
-#' @param x Fields from [as_fields()].
-#' @param most A whole number: how many fields to draw, from the first.
-#' @param ... Graphical parameters for each panel, such as `main`.
-#' @return `x`, invisibly.
-#' @examples
-#' plot(as_fields(list(volcano, volcano - 20)))
-#' @export
-plot.fields <- function(x, most = 9, ...) {
-  shown <- utils::head(seq_along(x), check_number(most, "most", 1, whole = TRUE))
-  axes <- field_axes(x)
-  names <- axis_names(axes)
-  middle <- if (length(axes) == 3L) (length(axes[[3L]]) + 1L) %/% 2L
-  cut <- if (length(middle)) sprintf(", at %s = %s", names[3L], format_each(axes[[3L]][middle], 4L))
-  images <- lapply(field_arrays(x)[shown], function(cells) {
-    cells <- array(cells, c(dim(cells), 1L)[1:3])
-    cells <- cells[order(axes[[1L]]), order(axes[[2L]]), middle %||% 1L]
-    replace(cells, !is.finite(cells), NA)
-  })
-  if (all(is.na(unlist(images)))) stop_input("x", "has no value to draw.", "Give other fields.")
-  limits <- range(unlist(images), na.rm = TRUE)
-  if (limits[1L] == limits[2L]) limits <- limits + c(-1, 1) * max(abs(limits), 1)
-  if (length(shown) > 1L) {
-    old <- share_page(length(shown))
-    on.exit(graphics::par(old))
-  }
-  for (i in shown) {
-    main <- paste0(names(x)[i] %||% paste("Field", i), cut)
-    frame <- list(main = main, xlab = names[1L], ylab = names[2L])
-    colours <- grDevices::hcl.colors(101L)
-    draw_cells(sort(axes[[1L]]), sort(axes[[2L]]), images[[i]], limits, colours, frame, NULL, ...)
-  }
-  invisible(x)
 }

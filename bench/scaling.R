@@ -88,7 +88,8 @@ all_jobs <- c(
   jobs("fields", linear,
     as_fields = as_fields(cells), as.array.fields = as.array(x), `[.fields` = x[-1],
     `[<-.fields` = replace(x, 1, x[2]), c.fields = c(x, x), Ops.fields = x + x,
-    Math.fields = abs(x), is.na.fields = is.na(x), format.fields = format(x), plot.fields = plot(x)
+    Math.fields = abs(x), is.na.fields = is.na(x), format.fields = format(x), plot.fields = plot(x),
+    autoplot.fields = ggplot2::autoplot(x)
   ),
   jobs("curves", linear,
     curves = curves(values, s), curve_grid = curve_grid(own), as_curves = as_curves(rows),

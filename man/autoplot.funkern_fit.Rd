@@ -36,9 +36,10 @@ and for a surface \code{t}.
 }
 \description{
 The \code{"estimate"} panel of \code{\link[=plot.funkern_fit]{plot.funkern_fit()}} as a ggplot: each kernel \eqn{\phi(s)} with its
-band, in a facet of its own, and grey where the data say little or nothing. For other plots,
-start from \code{\link[=augment.funkern_fit]{augment.funkern_fit()}}. A fit with \link[=funkern-surfaces]{surfaces} shows those, unless
-\code{term} names other kernels.
+band, in a facet of its own, and grey where the data say little or nothing. A radial kernel
+stands over its exploration measure. A fit with \link[=funkern-surfaces]{surfaces} shows those, unless
+\code{term} names other kernels. For other plots, start from \code{\link[=augment.funkern_fit]{augment.funkern_fit()}}, or for residual
+fields from \code{autoplot(residuals(fit))}.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

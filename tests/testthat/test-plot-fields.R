@@ -1,0 +1,35 @@
+test_that("fields are drawn on one scale, which is centred if they swing about zero", {
+  hills <- as_fields(list(volcano, low = volcano - 20))
+  maps <- field_maps(hills, 9, NULL, NULL, "x")
+  expect_equal(maps$limits, range(volcano) - c(20, 0))
+  expect_identical(maps$titles, c("Field 1", "low"))
+  expect_equal(field_maps(hills - 140, 9, NULL, NULL, "x")$limits, c(-66, 66))
+  expect_equal(range(field_maps(hills, 1, NULL, c(100, 120), "x")$images), c(100, 120))
+  withr::local_pdf(NULL)
+  before <- par("mfrow", "mar")
+  plot(hills)
+  expect_identical(par("mfrow", "mar"), before)
+  expect_input_error(plot(hills, zlim = 2:1), "`zlim`")
+  expect_input_error(plot(hills, at = 1), "`at`")
+  expect_input_error(plot(hills * NA), "no value")
+})
+
+test_that("autoplot cuts a volume where it is asked to, and sorts a falling axis", {
+  skip_if_not_installed("ggplot2")
+  cells <- array(1:24, c(1, 2, 3, 4))
+  volume <- as_fields(cells, list(x = 2:1, y = c(0, 1, 3), z = 1:4 / 10))
+  plot <- ggplot2::autoplot(volume, at = 0.4)
+  expect_equal(plot$data$value, c(cells[1, 2:1, , 4]))
+  expect_identical(levels(plot$data$field), "Field 1, at z = 0.4")
+  expect_equal(unique(ggplot2::layer_data(plot)$ymax), c(0.5, 2, 4))
+  expect_input_error(ggplot2::autoplot(volume, at = 1), "`at`")
+})
+
+test_that("a radial kernel stands over its exploration measure", {
+  skip_if_not_installed("ggplot2")
+  data <- operator_data(op_nonlocal(0.3))
+  fit <- learn_kernel(data$u, data$f, op_nonlocal(0.3))
+  area <- ggplot2::layer_data(ggplot2::autoplot(fit), 2L)
+  density <- normal_spectrum(fit)$density
+  expect_equal((area$ymax - area$ymin) / max(area$ymax - area$ymin), density / max(density))
+})
