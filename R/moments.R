@@ -79,8 +79,10 @@ add_grams <- function(a, b) {
 }
 
 gram_times <- function(a, x) {
-  x <- as.matrix(x)
-  if (is_arrow(a$gram)) arrow_times(a$gram, x) else .Call(ffi_gram_times, a, x, serial_runtime())
+  if (is_arrow(a$gram)) {
+    return(arrow_times(a$gram, as.matrix(x)))
+  }
+  .Call(ffi_gram_times, a, x, serial_runtime())
 }
 
 gram_within <- function(a, x, columns = NULL, link = NULL) {

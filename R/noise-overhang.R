@@ -94,27 +94,26 @@ block_input_sums <- function(block) {
   }, numeric(2L))
 }
 
-# The filtered columns of the overhang, and then the response.
+# A list of the overhang's filtered columns, and then the response.
 overhang_rows <- function(block, levels) {
   columns <- overhang_columns(block, levels)
   if (!is.null(block$filter)) {
-    for (k in seq_len(ncol(columns))) {
-      columns[, k] <- .Call(ffi_filter, block, columns[, k], runtime())
-    }
+    columns <- lapply(columns, function(x) .Call(ffi_filter, block, x, runtime()))
   }
-  cbind(columns, block$y)
+  c(columns, list(block$y))
 }
 
 # Their products with the design's columns, and with each other.
 block_overhang_sums <- function(block, levels) {
   rows <- overhang_rows(block, levels)
-  cross <- lapply(seq_len(ncol(rows)), function(k) block_adjoint(block, rows[, k]))
-  if (!is.null(block$weight)) rows <- rows * sqrt(block$weight)
-  list(cross = do.call(cbind, cross), own = fast_cross(rows))
+  cross <- vapply(rows, block_adjoint, numeric(block_width(block)), block = block)
+  if (!is.null(block$weight)) rows <- lapply(rows, `*`, sqrt(block$weight))
+  own <- outer(rows, rows, function(a, b) mapply(fast_cross, a, b))
+  list(cross = cross, own = own)
 }
 
 # The squared scores of the `used` columns, once the design's `slopes` are taken out.
 block_overhang_meat <- function(block, levels, slopes, coef, used) {
-  rows <- overhang_rows(block, levels) - project_rows(block, slopes)
+  rows <- do.call(cbind, overhang_rows(block, levels)) - project_rows(block, slopes)
   crossprod(rows[, used, drop = FALSE] * drop(rows %*% c(-coef, 1)) * (block$weight %||% 1))
 }

@@ -3,25 +3,24 @@
 # fit.
 
 # The contrast's products with the system's basis, when the other fit clips at `gamma`.
-contrast_score <- function(job, estimate, gamma, curvature = estimate$loss$curvature) {
+contrast_score <- function(job, estimate, gamma = estimate$profile$gamma[estimate$profile$wide],
+                           curvature = estimate$loss$curvature) {
   light <- over_blocks(job$view, block_score, estimate$theta, new_loss(gamma))
   own <- estimate$score * estimate$loss$curvature / curvature
   drop(crossprod(estimate$system$basis, light - own))
 }
 
-# Against the diverging gamma: the contrast's `score`, the sum of squares `centring` that its mean
-# explains, and its `variance` about that mean.
-clipping_contrast <- function(job, estimate) {
+# Against the diverging gamma: the sum of squares `centring` that the contrast's mean explains, and
+# its `variance` about that mean.
+clipping_contrast <- function(estimate) {
   profile <- estimate$profile
   edges <- c(profile$edge, profile$wide)
   scale <- c(-1 / estimate$loss$curvature, 1)
   both <- profile$squares[edges[1L]] + profile$gamma[edges[1L]] * diff(profile$sizes[edges])
   squares <- sum(scale^2 * profile$squares[edges]) + 2 * scale[1L] * both
   centring <- sum(scale * profile$psi[edges])^2 / profile$total
-  list(
-    score = contrast_score(job, estimate, profile$gamma[profile$wide]), centring = centring,
-    variance = max(squares - centring, 0) / max(estimate$size - estimate$edf, 1)
-  )
+  variance <- max(squares - centring, 0) / max(estimate$size - estimate$edf, 1)
+  list(centring = centring, variance = variance)
 }
 
 # The constant, each kernel's fitted signal and the other scalar columns, in the system's basis and
@@ -54,7 +53,8 @@ orthonormal_rest <- function(x, earlier, gram) {
 
 # The sum over rows of the squared bias that calibration will not mend. In the other directions it
 # is the excess over chance, less `margin` standard deviations.
-squared_bias <- function(job, estimate, contrast, margin) {
+squared_bias <- function(job, estimate, margin) {
+  contrast <- c(clipping_contrast(estimate), list(score = contrast_score(job, estimate)))
   system <- estimate$system
   directions <- calibration_directions(job, estimate)
   mended <- system$gram %*% directions
@@ -85,7 +85,7 @@ revise_gamma <- function(job, estimate) {
     return(NULL)
   }
   margin <- if (is.null(job$gammas)) 3.5 else 0
-  bias <- squared_bias(job, estimate, clipping_contrast(job, estimate), margin)
+  bias <- squared_bias(job, estimate, margin)
   centred <- 1 - profile$psi[edges] / profile$total * profile$psi[edges] / profile$squares[edges]
   error <- estimate$edf * profile$variance[edges] * centred + bias * (tail / tail[1L])^2
   gamma <- profile$gamma[edges[which.min(error)]]
@@ -112,7 +112,7 @@ block_size_score <- function(block, theta, loss, mean) {
 # moves only if the noise's scale changes along it, which the sizes of the residuals show far more
 # clearly than the bias itself.
 calibration_shares <- function(job, estimate, directions) {
-  contrast <- if (estimate$clipped > 0) clipping_contrast(job, estimate)
+  contrast <- if (estimate$clipped > 0) clipping_contrast(estimate)
   skewed <- if (isTRUE(contrast$variance > 0)) belief(contrast$centring / contrast$variance) else 0
   if (skewed == 0) {
     return(NULL)
@@ -124,7 +124,7 @@ calibration_shares <- function(job, estimate, directions) {
   loss <- new_loss(profile$gamma[edge])
   sizes <- over_blocks(job$view, block_size_score, estimate$theta, loss, mean)
   unequal <- belief(crossprod(directions, crossprod(estimate$system$basis, sizes))^2 / variance)
-  evidence <- drop(crossprod(directions, contrast$score))^2 / contrast$variance
+  evidence <- drop(crossprod(directions, contrast_score(job, estimate)))^2 / contrast$variance
   signals <- 1L + seq_along(job$columns)
   shares <- unequal * evidence / (evidence + 1)
   skewed * replace(rep(1, length(shares)), signals, shares[signals])

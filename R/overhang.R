@@ -10,14 +10,14 @@ lagged_sets <- function(block) {
   which(vapply(block$columns, function(set) max(set$lags, 0L) > 1L && !is.null(set$age), NA))
 }
 
-# For each lagged set and each scale, the decaying mean of the inputs beyond the window, less a
-# level. Inputs from before a curve count as the mean of its first window.
+# For each lagged set and each scale, a vector: the decaying mean of the inputs beyond the window,
+# less a level. Inputs from before a curve count as the mean of its first window.
 overhang_columns <- function(block, levels) {
-  do.call(cbind, Map(block$columns[lagged_sets(block)], levels, f = function(set, level) {
+  do.call(c, Map(block$columns[lagged_sets(block)], levels, f = function(set, level) {
     last <- max(set$lags)
     decays <- exp(-1 / (last * overhang_scales))
     means <- .Call(ffi_decaying_means, set, block$segments, level, last, decays)
-    if (is.null(set$by)) means else means * set$by
+    if (is.null(set$by)) means else lapply(means, `*`, set$by)
   }))
 }
 
@@ -27,7 +27,7 @@ overhang_values <- function(block, overhang, kernel = NULL) {
     return(0)
   }
   coef <- overhang$coef * (overhang$kernel == (kernel %||% overhang$kernel))
-  drop(overhang_columns(block, overhang$levels) %*% coef)
+  drop(do.call(cbind, overhang_columns(block, overhang$levels)) %*% coef)
 }
 
 # A fit's values on the rows of a plain block, without its offset.

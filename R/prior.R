@@ -13,7 +13,7 @@ set_priors <- function(sets) do.call(c, lapply(sets, `[[`, "priors"))
 
 # B' x, and the leading columns of B times x. A vector x in the second stands for a diagonal matrix.
 basis_cross <- function(basis, x) {
-  if (is.matrix(basis)) fast_cross(basis, cbind(x)) else basis * x
+  if (is.matrix(basis)) fast_cross(basis, x) else basis * x
 }
 
 basis_times <- function(basis, x) {

@@ -36,12 +36,13 @@ static basis read_basis(SEXP x) {
   return (basis){as_matrix(values, rows, cols), is_diagonal};
 }
 
+/* A matrix, or a vector that stands for one column. */
 static matrix read_columns(SEXP x, int rows, const char *what) {
   const basis b = read_basis(x);
-  if (b.is_diagonal || b.columns.rows != rows) {
+  if (b.columns.rows != rows) {
     ffi_refuse(what);
   }
-  return b.columns;
+  return b.is_diagonal ? as_matrix(b.columns.values, rows, 1) : b.columns;
 }
 
 SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings) {

@@ -4,7 +4,7 @@
 #include "ffi_engine.h"
 #include "overhang.h"
 
-/* A column of decaying_means() for each of the `decays`. */
+/* A vector of decaying_means() for each of the `decays`. */
 SEXP ffi_decaying_means(SEXP set, SEXP segments, SEXP level, SEXP window, SEXP decays) {
   SEXP values = ffi_field(set, "values");
   const int count = ffi_short_length(segments, "segments");
@@ -27,9 +27,10 @@ SEXP ffi_decaying_means(SEXP set, SEXP segments, SEXP level, SEXP window, SEXP d
   const int scales = ffi_short_length(decays, "decays");
   const double *decay = ffi_doubles(decays, scales, "decays");
   const double shift = ffi_number(level, "level");
-  SEXP out = ffi_new_matrix(rows, scales);
+  SEXP out = PROTECT(Rf_allocVector(VECSXP, scales));
   for (int j = 0; j < scales; j++) {
-    decaying_means(&runs, shift, lags, decay[j], REAL(out) + (size_t)j * (size_t)rows);
+    decaying_means(&runs, shift, lags, decay[j], REAL(ffi_new_element(out, j, REALSXP, rows)));
   }
+  UNPROTECT(1);
   return out;
 }

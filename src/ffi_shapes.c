@@ -24,8 +24,8 @@ SEXP ffi_shapes(SEXP local, SEXP settings) {
   const shape_problem problem = read_problem(&host, local);
   const int size = problem.grid.size;
   shape_sum best[MOST_RIVALS + 1];
-  const int count = shapes_search(&problem, best);
   shape_model model = shapes_new_model(&problem);
+  const int count = shapes_search(model, best);
   shape_prior prior = {.basis = ffi_scratch((size_t)size * MOST_SHAPE_COLUMNS),
                        .shift = ffi_scratch((size_t)size * MOST_SHAPE_COLUMNS)};
   const char *names[] = {"estimate", "basis", "shifts", "charge", "kinds", ""};

@@ -83,18 +83,17 @@ void shape_evaluate(shape_grid grid, const shape *s, const double *mask, shape_c
   }
 }
 
-void shape_unbounded(shape_grid grid, const shape *s, double *out, double *by_rate) {
+void shape_unbounded(shape_grid grid, const shape *s, shape_columns *out) {
   const double peak = peak_of(grid, s), phase = atan2(s->coef[1], s->coef[0]);
-  for (int i = 0; i < grid.size; i++) {
-    out[i] = s->kind == WINDOW ? 1 : exp(clamp(s->rate * (grid.x[i] - peak), -FADED, FADED));
+  double *g = memset(out->values, 0, (size_t)grid.size * SHAPE_COLUMNS * sizeof(double));
+  for (int i = out->from; i < out->to; i++) {
+    g[i] = s->kind == WINDOW ? 1 : exp(clamp(s->rate * (grid.x[i] - peak), -FADED, FADED));
     if (s->kind == RINGING) {
-      out[i] *= cos(s->frequency * grid.x[i] - phase);
+      g[i] *= cos(s->frequency * grid.x[i] - phase);
     } else if (s->kind == ALTERNATION && i % 2) {
-      out[i] = -out[i];
+      g[i] = -g[i];
     }
-    if (by_rate) {
-      by_rate[i] = out[i] * (grid.x[i] - peak) * (1 + fabs(s->rate));
-    }
+    g[i + grid.size] = s->kind == WINDOW ? 0 : g[i] * (grid.x[i] - peak) * (1 + fabs(s->rate));
   }
 }
 

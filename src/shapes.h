@@ -39,9 +39,9 @@ static inline int shape_has_edges(const shape *s) { return s->kind < BUMP; }
 
 /* Fills `out`. A `mask`, unless NULL, multiplies an exponential in place of its edges. */
 void shape_evaluate(shape_grid grid, const shape *s, const double *mask, shape_columns *out);
-/* A fitted exponential as it would run on without its edges, at a height of 1; and unless that is
- * NULL its change as the rate about doubles. */
-void shape_unbounded(shape_grid grid, const shape *s, double *out, double *by_rate);
+/* Fills the range of `out` with a fitted exponential as it would run on without its edges, at a
+ * height of 1, and with its change as the rate about doubles. */
+void shape_unbounded(shape_grid grid, const shape *s, shape_columns *out);
 /* A Gauss-Newton step from a fitted shape, of at most `reach` units. */
 shape shape_moved(shape_grid grid, shape s, double unit, double reach);
 /* The prior chance of a shape's edges. */

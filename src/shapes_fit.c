@@ -1,40 +1,44 @@
 #include "shapes_fit.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_STEPS = 10, MOST_EDGE_MOVES = 3 };
 /* A step that promises less of the score than this is about half a standard error long. */
 static const double SETTLED = 0.3;
+/* A sum of squares below this share of the response's is rounding error. */
+static const double ROUNDING = 1e-13;
 
 shape_model shapes_new_model(const shape_problem *problem) {
   const runtime *host = problem->host;
   const size_t size = problem->grid.size;
-  shape_model model = {.problem = problem};
+  shape_model model = {.problem = problem,
+                       .gram = shapes_pack_gram(host, problem->gram, (int)size)};
+  model.products = runtime_aligned(host, model.gram.ld * SHAPE_COLUMNS);
   for (int k = 0; k < MOST_SHAPES; k++) {
     model.placed[k].columns.values = runtime_doubles(host, size * SHAPE_COLUMNS);
-    model.placed[k].products = runtime_doubles(host, size * SHAPE_COLUMNS);
+    model.placed[k].products = runtime_doubles(host, model.gram.ld * SHAPE_COLUMNS);
   }
   model.whitened = runtime_doubles(host, size * MOST_SHAPE_COLUMNS);
   model.b = runtime_doubles(host, size);
   model.trial.values = runtime_doubles(host, size * SHAPE_COLUMNS);
   model.work = runtime_doubles(host, 2 * size);
+  model.ranges = (edge_sums *)runtime_doubles(host, size * sizeof(edge_sums) / sizeof(double));
   return model;
 }
 
+static double *no_products(const shape_model *model, double *products) {
+  return memset(products, 0, model->gram.ld * SHAPE_COLUMNS * sizeof(double));
+}
+
 void shapes_place(shape_model *model, int slot, shape form) {
-  const shape_problem *problem = model->problem;
-  const size_t size = problem->grid.size;
+  const shape_grid grid = model->problem->grid;
   placed_shape *s = model->placed + slot;
-  const shape_columns *c = &s->columns;
   model->count = larger(model->count, slot + 1), s->form = form;
-  shape_evaluate(problem->grid, &form, NULL, &s->columns);
-  memset(s->products, 0, size * SHAPE_COLUMNS * sizeof(double));
-  for (size_t j = 0; j < (size_t)c->count; j++) {
-    problem->host->simd.combine(s->products + j * size, (int)size, c->values + j * size + c->from,
-                                c->to - c->from, problem->gram + c->from * size, size);
-  }
+  shape_evaluate(grid, &form, NULL, &s->columns);
+  no_products(model, s->products);
+  shapes_gram_times(&model->gram, LOWER_TRIANGLE, &s->columns, 0, grid.size, s->products);
+  shapes_gram_times(&model->gram, UPPER_TRIANGLE, &s->columns, 0, grid.size, s->products);
 }
 
 void shapes_remove(shape_model *model, int slot) {
@@ -43,22 +47,9 @@ void shapes_remove(shape_model *model, int slot) {
   model->placed[model->count] = spare;
 }
 
-/* The part of a score that comes from a penalised sum of squares, above its rounding. */
+/* The part of a score that comes from a penalised sum of squares. */
 static double misfit(const shape_problem *problem, double squares) {
-  return problem->dof * log(fmax(squares, 1e-13 * problem->yy));
-}
-
-/* Sets `out` to the product of the Gram matrix that is left with a column that is zero outside
- * [from, to), given that of the whole one. */
-static void subtract_taken(const shape_model *model, const double *g, int from, int to,
-                           double *out) {
-  const simd_kernels *simd = &model->problem->host->simd;
-  const size_t size = model->problem->grid.size;
-  double shared[MOST_SHAPE_COLUMNS];
-  for (int k = 0; k < model->taken; k++) {
-    shared[k] = -simd->dot(model->whitened + k * size + from, g + from, to - from);
-  }
-  simd->combine(out + from, to - from, shared, model->taken, model->whitened + from, size);
+  return problem->dof * log(fmax(squares, ROUNDING * problem->yy));
 }
 
 /* One more step of a Cholesky factorisation. */
@@ -67,7 +58,11 @@ static void take_column(shape_model *model, const double *g, const double *produ
   const simd_kernels *simd = &problem->host->simd;
   const int size = problem->grid.size;
   double *w = memcpy(model->whitened + (size_t)model->taken * size, product, size * sizeof(double));
-  subtract_taken(model, g, 0, size, w);
+  double shared[MOST_SHAPE_COLUMNS];
+  for (size_t k = 0; k < (size_t)model->taken; k++) {
+    shared[k] = -simd->dot(model->whitened + k * size, g, size);
+  }
+  simd->combine(w, size, shared, model->taken, model->whitened, size);
   const double pivot = fmax(simd->dot(w, g, size), 0) + problem->ridge, scale = 1 / sqrt(pivot);
   const double effect = scale * simd->dot(model->b, g, size);
   for (int i = 0; i < size; i++) {
@@ -84,7 +79,7 @@ double shapes_leave_out(shape_model *model, int slot) {
   for (int k = 0; k < model->count; k++) {
     const placed_shape *s = model->placed + k;
     for (int j = 0; j < s->columns.count && k != slot; j++) {
-      take_column(model, s->columns.values + j * size, s->products + j * size);
+      take_column(model, s->columns.values + j * size, s->products + j * model->gram.ld);
     }
     model->charge += k == slot ? 0 : shape_charge(problem->grid, &s->form, s->columns.unit);
   }
@@ -102,19 +97,23 @@ typedef struct {
 static void reduce(const shape_model *model, const shape_columns *c, double gram[][SHAPE_COLUMNS],
                    double *b) {
   const simd_kernels *simd = &model->problem->host->simd;
-  const size_t size = model->problem->grid.size;
+  const size_t size = model->gram.size, ld = model->gram.ld;
   const int length = c->to - c->from;
-  double *product = model->work + c->from;
-  for (int j = 0; j < c->count && length > 0; j++) {
-    const double *g = c->values + j * size;
-    memset(product, 0, length * sizeof(double));
-    simd->combine(product, length, g + c->from, length, model->problem->gram + c->from * (size + 1),
-                  size);
-    subtract_taken(model, g, c->from, c->to, model->work);
-    for (int k = 0; k <= j; k++) {
-      gram[j][k] = simd->dot(product, c->values + k * size + c->from, length);
+  const double *values = c->values + c->from, *half = model->products + c->from;
+  double shared[SHAPE_COLUMNS][MOST_SHAPE_COLUMNS];
+  shapes_gram_times(&model->gram, LOWER_TRIANGLE, c, c->from, c->to,
+                    no_products(model, model->products));
+  for (size_t j = 0; j < (size_t)c->count && length > 0; j++) {
+    const double *g = values + j * size;
+    for (size_t m = 0; m < (size_t)model->taken; m++) {
+      shared[j][m] = simd->dot(model->whitened + m * size + c->from, g, length);
     }
-    b[j] = simd->dot(model->b + c->from, g + c->from, length);
+    for (size_t k = 0; k <= j; k++) {
+      gram[j][k] = simd->dot(half + j * ld, values + k * size, length) +
+                   simd->dot(half + k * ld, g, length) -
+                   simd->dot(shared[j], shared[k], model->taken);
+    }
+    b[j] = simd->dot(model->b + c->from, g, length);
   }
 }
 
@@ -151,65 +150,68 @@ static linear_fit fit_columns(const shape_model *model, shape form) {
 
 shape shape_fit(const shape_model *model, shape form) { return fit_columns(model, form).form; }
 
-/* Sums over a growing range of points, for a shape g and its derivative t in the rate. */
-typedef struct {
-  double gg, gt, tt, gb, tb;
-  double g_taken[MOST_SHAPE_COLUMNS], t_taken[MOST_SHAPE_COLUMNS];
-} edge_sums;
-
-/* Adds point i to the range of `count` points that starts at `from`. A window has no t. */
-static void extend_sums(const shape_model *model, const double *g, const double *t, int i, int from,
-                        int count, edge_sums *sums) {
-  const size_t size = model->problem->grid.size;
-  const simd_kernels *simd = &model->problem->host->simd;
-  const double *column = model->problem->gram + i * size, gi = g[i], ti = t ? t[i] : 0;
-  /* The point's products with the range so far, and with itself, in the problem that is left. */
-  double with_g = simd->dot(column + from, g + from, count), own = column[i];
-  double with_t = t ? simd->dot(column + from, t + from, count) : 0;
-  for (size_t k = 0; k < (size_t)model->taken; k++) {
-    const double w = model->whitened[i + k * size];
-    with_g -= w * sums->g_taken[k], with_t -= w * sums->t_taken[k], own -= w * w;
-    sums->g_taken[k] += w * gi, sums->t_taken[k] += w * ti;
+/* Sets the sums at each point of `c`, for a range that grows to the right if `side` is 1. */
+static void sum_ranges(const shape_model *model, const shape_columns *c, int side, edge_sums *out) {
+  const size_t size = model->gram.size;
+  const double *g = c->values, *t = g + size, *hg = model->products, *ht = hg + model->gram.ld;
+  const int start = side ? c->from : c->to - 1, end = side ? c->to : c->from - 1;
+  const int step = side ? 1 : -1;
+  shapes_gram_times(&model->gram, side ? LOWER_TRIANGLE : UPPER_TRIANGLE, c, c->from, c->to,
+                    no_products(model, model->products));
+  edge_sums sums = {0};
+  for (int i = start; i != end; i += step) {
+    sums.gg += 2 * g[i] * hg[i], sums.gt += g[i] * ht[i] + t[i] * hg[i];
+    sums.tt += 2 * t[i] * ht[i], sums.gb += g[i] * model->b[i], sums.tb += t[i] * model->b[i];
+    out[i] = sums;
   }
-  sums->gg += gi * (gi * own + 2 * with_g), sums->tt += ti * (ti * own + 2 * with_t);
-  sums->gt += gi * ti * own + gi * with_t + ti * with_g;
-  sums->gb += gi * model->b[i], sums->tb += ti * model->b[i];
+  for (size_t k = 0; k < (size_t)model->taken; k++) {
+    const double *w = model->whitened + k * size;
+    double wg = 0, wt = 0;
+    for (int i = start; i != end; i += step) {
+      wg += w[i] * g[i], wt += w[i] * t[i];
+      out[i].gg -= wg * wg, out[i].gt -= wg * wt, out[i].tt -= wt * wt;
+    }
+  }
 }
 
-/* The misfit with an edge at each place, and the height and the rate refitted. Running sums from
- * the other edge give them all for the cost of one product each. */
-static void edge_misfits(const shape_model *model, const shape *s, int side, double *out) {
+static double at_least(double x, double floor) { return x > floor ? x : floor; }
+
+/* The sum of squares with an edge at each place, and the height and the rate refitted. Returns the
+ * least. */
+static double edge_squares(const shape_model *model, const shape *s, int side, double *out) {
   const shape_problem *problem = model->problem;
   const int size = problem->grid.size, start = s->edge[!side];
-  double *g = model->work, *t = s->kind == WINDOW ? NULL : model->trial.values, peak = 1e-100;
-  shape_unbounded(problem->grid, s, g, t);
+  shape_columns c = model->trial;
+  c.from = side ? start : 0, c.to = side ? size : start + 1;
+  shape_unbounded(problem->grid, s, &c);
+  sum_ranges(model, &c, side, model->ranges);
   for (int i = 0; i < size; i++) {
     out[i] = INFINITY;
   }
-  edge_sums sums = {0};
+  double peak = 1e-100, least = INFINITY;
   for (int i = start; i >= 0 && i < size; i += side ? 1 : -1) {
-    extend_sums(model, g, t, i, side ? start : i + 1, abs(i - start), &sums);
-    peak = g[i] * g[i] > peak ? g[i] * g[i] : peak;
-    const double ridge = problem->ridge * peak, pivot = fmax(sums.gg, 0) + ridge;
-    const double shared = sums.gt / pivot, rest = sums.tb - shared * sums.gb;
-    const double explained =
-        sums.gb * (sums.gb / pivot) + rest * (rest / (fmax(sums.tt - shared * sums.gt, 0) + ridge));
-    out[i] = misfit(problem, model->yy - explained);
+    const edge_sums sums = model->ranges[i];
+    peak = at_least(c.values[i] * c.values[i], peak);
+    const double ridge = problem->ridge * peak, inverse = 1 / (at_least(sums.gg, 0) + ridge);
+    const double shared = sums.gt * inverse, rest = sums.tb - shared * sums.gb;
+    const double explained = sums.gb * (sums.gb * inverse) +
+                             rest * (rest / (at_least(sums.tt - shared * sums.gt, 0) + ridge));
+    out[i] = at_least(model->yy - explained, ROUNDING * problem->yy);
+    least = out[i] < least ? out[i] : least;
   }
+  return least;
 }
 
 void shape_locate_edge(const shape_model *model, shape *s, int side, double *chance) {
   const int size = model->problem->grid.size;
-  double least = INFINITY, most = 0, total = 0;
-  edge_misfits(model, s, side, chance);
-  for (int i = 0; i < size; i++) {
-    least = chance[i] < least ? chance[i] : least;
-  }
+  const double least = edge_squares(model, s, side, chance), power = model->problem->dof / 2;
+  const double hopeless = least * exp(30 / power);
+  double most = 0, total = 0;
   shape moved = *s;
   for (int i = 0; i < size; i++) {
-    const double behind = (chance[i] - least) / 2;
     moved.edge[side] = i;
-    total += chance[i] = behind < 30 ? exp(-behind) * shape_edge_prior(size, &moved) : 0;
+    total += chance[i] =
+        chance[i] < hopeless ? pow(least / chance[i], power) * shape_edge_prior(size, &moved) : 0;
     if (chance[i] > most) {
       most = chance[i], s->edge[side] = i;
     }

@@ -2,8 +2,7 @@
 #ifndef FUNKERN_SHAPES_FIT_H
 #define FUNKERN_SHAPES_FIT_H
 
-#include "runtime.h"
-#include "shapes.h"
+#include "shapes_gram.h"
 
 enum { MOST_SHAPES = 6, MOST_SHAPE_COLUMNS = MOST_SHAPES * SHAPE_COLUMNS };
 
@@ -25,9 +24,16 @@ typedef struct {
   double *products;
 } placed_shape;
 
+/* Products over the range from one edge to a point, of a shape g and its derivative t in the rate.
+ */
+typedef struct {
+  double gg, gt, tt, gb, tb;
+} edge_sums;
+
 /* A sum of shapes, and what some of them leave of the problem. */
 typedef struct {
   const shape_problem *problem;
+  shape_gram gram;
   int count;
   placed_shape placed[MOST_SHAPES];
   int taken;        /* columns */
@@ -35,7 +41,8 @@ typedef struct {
   double *b, yy;
   double charge; /* the part of the score that is not the misfit */
   shape_columns trial;
-  double *work;
+  double *work, *products; /* 2 size, and room for a product of the Gram matrix */
+  edge_sums *ranges;       /* size */
 } shape_model;
 
 /* A score is minus twice the log of the marginal likelihood times the prior, by Laplace's method.

@@ -145,8 +145,8 @@ static void grow(search *s) {
 
 /* A greedy start takes two bumps for one wave, or two steps for a smooth rise. So there are two
  * more: from the pilot's lobes, and from windows alone. */
-int shapes_search(const shape_problem *problem, shape_sum *best) {
-  search s = {.model = shapes_new_model(problem), .scans = shapes_new_scans(problem), .best = best};
+int shapes_search(shape_model model, shape_sum *best) {
+  search s = {.model = model, .scans = shapes_new_scans(model.problem), .best = best};
   s.staircase.score = INFINITY;
   grow(&s);
   shapes_from_lobes(&s.model);

@@ -16,6 +16,6 @@ typedef struct {
 double shapes_count_charge(int count);
 /* Sets the best sums that differ in their kinds, best first, and then the best sum of windows if
  * that is not among them. Returns how many there are: at most MOST_RIVALS + 1. */
-int shapes_search(const shape_problem *problem, shape_sum *best);
+int shapes_search(shape_model model, shape_sum *best);
 
 #endif

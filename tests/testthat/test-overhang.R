@@ -49,5 +49,5 @@ test_that("an overhang's columns are decaying means of each curve's older inputs
   curve <- rep(block$curve, block$segments)
   t <- sequence(block$segments, block$start)
   expected <- sapply(exp(-1 / (5 * overhang_scales)), function(d) mapply(slow, curve, t, d))
-  expect_equal(overhang_columns(block, 0.3), expected)
+  expect_equal(do.call(cbind, overhang_columns(block, 0.3)), expected)
 })
