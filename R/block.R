@@ -46,6 +46,8 @@ with_input <- function(set, values) {
 rough_means <- function(set, rows) {
   if (set$kind == "lag") {
     rep.int(.Call(ffi_column_medians, cbind(spread_sample(set$values, 255L))), length(set$lags))
+  } else if (!is.null(set[["mass"]])) {
+    median(spread_sample(set$values, 255L)) * set$mass
   } else if (is.null(set$origin) && set$kind != "indicator") {
     colMeans(if (is.null(set$rows)) set$values[rows, , drop = FALSE] else custom_rows(set, rows))
   }

@@ -70,8 +70,10 @@ stacked_arrays <- function(x, arg) {
     )
   }
   shape <- dim(x)[-1L]
-  cells <- nrow(x) * (seq_len(prod(shape)) - 1)
-  values <- lapply(seq_len(nrow(x)), function(i) `dim<-`(as.double(.subset(x, cells + i)), shape))
+  values <- lapply(seq_len(nrow(x)), function(i) {
+    cells <- if (length(shape) == 2L) .subset(x, i, TRUE, TRUE) else .subset(x, i, TRUE, TRUE, TRUE)
+    `attributes<-`(`storage.mode<-`(cells, "double"), list(dim = shape))
+  })
   list(values = setNames(values, rownames(x)), shape = shape)
 }
 

@@ -12,6 +12,9 @@
 #'   and the output's name `arg`, with a table's `order`.
 #' @noRd
 find_rows <- function(record, stencils, variables = list()) {
+  if (on_fields(record$axis)) {
+    return(find_field_rows(record, stencils, variables))
+  }
   output <- record$output
   axis <- record$axis
   inputs <- record$inputs
@@ -99,6 +102,7 @@ kernel_block <- function(rows, blueprint, y = NULL) {
     weight = check_weights(take("weights"), n), group = code_labels(take("groups"), n, "groups"),
     fold = fold_codes(take("folds"), n, blueprint$fold_coding)
   )
+  block$lattice <- if (on_fields(rows$axis)) rows$axis[c("shape", "steps")]
   with_response(
     block, y, if (!is.null(y)) row_offset(rows), blueprint$family, rows$arg,
     rows$order[rows$cell] %||% rows$cell
@@ -147,7 +151,12 @@ piece_rows <- function(piece, blueprint) {
     table_record(variables, blueprint$stencils, table_data(piece), known = blueprint$axis)
   }
   rows <- find_rows(record, blueprint$stencils, variables)
-  c(rows, list(y = record$output$values[rows$cell]))
+  `[[<-`(rows, "y", row_outputs(rows, record))
+}
+
+# The outputs on the rows, or NULL.
+row_outputs <- function(rows, record) {
+  if (on_fields(record$axis)) rows[["y"]] else record$output$values[rows$cell]
 }
 
 # The `u`, `f` and `data` of a piece that is to fix the model. A `table` is all data.
@@ -176,9 +185,13 @@ piece_record <- function(piece, time, blueprint) {
   record <- read_record(
     piece[["u"]], f, blueprint$stencils, time, blueprint$axis, "u", piece_data(piece)
   )
-  if (abs(record$axis$step / blueprint$axis$step - 1) > 1e-6) {
+  if (!same_spacing(record$axis, blueprint$axis)) {
     stop_input(
-      "u", sprintf("has spacing %g, but %g in chunk 1.", record$axis$step, blueprint$axis$step),
+      "u",
+      sprintf(
+        "has spacing %s, but %s in chunk 1.", format_spacing(record$axis),
+        format_spacing(blueprint$axis)
+      ),
       "Give every chunk the same spacing."
     )
   }

@@ -31,6 +31,7 @@ kernel_setup <- function(u, f, operator, intercept = NULL, covariates = NULL, da
   stencils <- operators
   for (k in seq_along(operators)) {
     stencils[[k]] <- training_stencil(operators[[k]], record$axis)
+    if (on_fields(record$axis)) next
     stencils[[k]]$channels <- record$inputs[[k]][["channels"]]
     stencils[[k]]$gaps <- gap_rule(stencils[[k]], record$inputs[[k]], max_gap)
   }
@@ -137,6 +138,9 @@ by_role <- function(name) sprintf("by %s", name)
 #' @noRd
 training_stencil <- function(operator, axis) {
   operator$by <- NULL
+  if (on_fields(axis)) {
+    return(field_stencil(operator, axis))
+  }
   if (operator$kind == "custom") operator$g <- self_contained(operator$g)
   stencil <- discretise(operator, axis$step)
   check_stencil_fits(stencil, axis$size)
@@ -190,7 +194,7 @@ kernel_design <- function(setup, response = "f") {
     by <- c(by, list(if (!is.null(blueprint$by[[name]])) list(by = blueprint$by[[name]])))
   }
   check_model_size(length(rows$cell), sizes, by, blueprint$scalars)
-  y <- setup$record$output$values[rows$cell] %||% double(length(rows$cell))
+  y <- row_outputs(rows, setup$record) %||% double(length(rows$cell))
   block <- kernel_block(rows, blueprint, y)
   model <- list(
     scalar_names = as.character(dimnames(block$columns[[1L]]$values)[[2L]]),
@@ -198,15 +202,16 @@ kernel_design <- function(setup, response = "f") {
     spacing = row_spacing(setup), family = blueprint$family,
     kernels = c(kernel_descriptions(blueprint), blueprint$covariate_kernels)
   )
+  model$dimension <- if (on_fields(rows$axis)) length(rows$axis$shape)
   new_design(model, block)
 }
 
-#' The spacing of the output points, which lags count as 1
+#' The length, area or volume that an output point stands for, which lags count as 1
 #'
 #' @inheritParams kernel_design
 #' @noRd
 row_spacing <- function(setup) {
-  if (all(operator_kinds(setup$blueprint$stencils) == "lag")) 1 else setup$rows$axis$step
+  if (all(operator_kinds(setup$blueprint$stencils) == "lag")) 1 else cell_volume(setup$rows$axis)
 }
 
 #' Describe each kernel for the engine

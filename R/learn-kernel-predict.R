@@ -148,11 +148,18 @@ new_target <- function(fit, newdata, data, values, continue, forecasting = FALSE
     stop_input("f", "is for forecasts under the Gaussian family alone.", "Leave it out.")
   }
   blueprint <- fit$blueprint
+  if (on_fields(blueprint$axis)) {
+    refuse_on_fields(c(continue = continue, f = forecasting), "Leave it out.")
+  }
   recipes <- needed_recipes(blueprint, data, names(values))
   arg <- if (has_table(fit)) "newdata" else "data"
   variables <- c(replay_model_variables(recipes, data, arg), values)
   record <- new_record(fit, newdata, data, variables, continue)
-  blueprint$stencils <- lapply(blueprint$stencils, respace, record$axis$step)
+  blueprint$stencils <- if (on_fields(record$axis)) {
+    lapply(blueprint$stencils, respace_fields, record$axis)
+  } else {
+    lapply(blueprint$stencils, respace, record$axis$step)
+  }
   blueprint$stencils <- lapply(blueprint$stencils, gaps_for_prediction, forecasting)
   rows <- find_rows(record, blueprint$stencils, variables)
   report_filled(rows$filled, "newdata")

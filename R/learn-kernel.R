@@ -171,7 +171,8 @@ learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lam
     } else {
       formula_setup(table, intercept, table_data(data), caller, pieces, max_gap, given)
     }
-    errors <- input_errors(smooth, f, setup)
+    errors <- list(width = 0, setup = setup)
+    if (!on_fields(setup$record$axis)) errors <- input_errors(smooth, f, setup)
     label <- setup$response %||% output_label(call[["f"]], !is.null(pieces))
     design <- kernel_design(errors$setup, label)
     fields <- kernel_fields(errors$setup, design, errors$width, covariates)
@@ -312,7 +313,7 @@ kernel_fields <- function(setup, design, smooth, covariates) {
   rows <- setup$rows
   c(fields, list(
     layout = rows$layout, points = rows$points, offset = row_offset(rows),
-    history = training_history(rows)
+    history = if (!on_fields(rows$axis)) training_history(rows)
   ))
 }
 

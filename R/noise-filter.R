@@ -4,6 +4,9 @@ most_refilters <- 4L
 
 # The job under a better filter, if the estimate's residuals ask for one; else NULL.
 revise_filter <- function(job, estimate) {
+  if (!is.null(job$model$dimension)) {
+    return(NULL)
+  }
   controls <- job$controls
   order <- controls$ar
   # Replicated curves add no information.

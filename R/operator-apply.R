@@ -28,7 +28,10 @@ apply_operator <- function(operator, u, kernel) {
     )
   }
   record <- read_record(u, NULL, list(u = operator))
-  stencils <- list(u = discretise(operator, record$axis$step))
+  axis <- record$axis
+  fields <- on_fields(axis)
+  stencil <- if (fields) field_stencil(operator, axis) else discretise(operator, axis$step)
+  stencils <- list(u = stencil)
   values <- kernel_values(kernel, stencils$u, record$axis)
   by <- if (!is.null(operator$by)) read_model_variables(list("by u" = operator$by), NULL)$values
   rows <- find_rows(record, stencils, by)
@@ -44,7 +47,7 @@ apply_operator <- function(operator, u, kernel) {
   block <- kernel_block(rows, blueprint)
   values <- without_singularity(values, stencils$u, block)
   layout <- rows$layout
-  layout$form <- curves_form(record$inputs$u)
+  if (!fields) layout$form <- curves_form(record$inputs$u)
   restore_form(layout, block_forward(block, values))
 }
 
@@ -62,6 +65,9 @@ curves_form <- function(signal) {
 
 # A kernel's values on the grid of a stencil, which are finite except perhaps at 0.
 kernel_values <- function(kernel, stencil, axis) {
+  if (!is.null(stencil[["box"]])) {
+    return(box_values(kernel, stencil))
+  }
   grid <- stencil$grid
   values <- if (is.function(kernel)) {
     kernel(grid)

@@ -8,6 +8,7 @@
 discretise <- function(operator, step) {
   # Without its class, each change to the list is spared a search for a method.
   operator <- unclass(operator)
+  if (needs_fields(operator)) stop_not_fields()
   if (operator$kind != "lag" && operator$kind != "custom") {
     operator$lags <- multiples_inside(operator, step)
     operator$grid <- operator$lags * step

@@ -25,7 +25,8 @@
 #' @param support Two increasing numbers: the ends of the kernel. A negative `s` reads the input
 #'   ahead of the output.
 #' @param lags Increasing whole numbers. They may be negative, and need not be consecutive.
-#' @param radius Positive number: the kernel's range.
+#' @param radius Positive number: the kernel's range. For `op_convolution()` it takes the place of
+#'   `support`, and gives a radial kernel on fields.
 #' @param g Function of `u`, `x` and `s`. `u` is a function that interpolates one input linearly,
 #'   `x` and `s` are vectors of the same length, and the result has that length too.
 #' @param grid Increasing numbers, evenly spaced or not: where the kernel is estimated.
@@ -54,14 +55,35 @@ NULL
 #' @rdname operators
 #' @export
 op_convolution <- function(support, boundary = c("interior", "zero", "periodic"), period = NULL,
-                           by = NULL, pool = TRUE) {
+                           by = NULL, pool = TRUE, radius = NULL) {
+  by <- capture_by(substitute(by), parent.frame())
+  convolution <- function(...) new_operator("convolution", boundary, period, by, pool, ...)
+  if (!is.null(radius)) {
+    if (!missing(support)) stop_input("radius", "cannot go with `support`.", "Give one of them.")
+    return(convolution(support = c(0, check_number(radius, "radius", 0, open = TRUE)), disc = TRUE))
+  }
   check_required(support)
+  if (!is.list(support)) {
+    return(convolution(support = check_ends(support)))
+  }
+  if (length(support) != 2L) {
+    stop_input(
+      "support", "must list the two sides of a box.",
+      "Give list(c(lo, hi), c(lo, hi)). In three dimensions the kernel is radial: give `radius`."
+    )
+  }
+  convolution(box = unname(lapply(support, check_ends)))
+}
+
+check_ends <- function(support) {
   support <- check_increasing(support, "support")
   if (length(support) != 2L) {
-    stop_input("support", "must hold the two ends of the kernel.", "Give c(lo, hi), as in c(0, 1).")
+    stop_input(
+      "support", "must hold the two ends of the kernel.",
+      "Give c(lo, hi), as in c(0, 1). For a radial kernel on fields, write `radius =`."
+    )
   }
-  by <- capture_by(substitute(by), parent.frame())
-  new_operator("convolution", boundary, period, by, pool, support = support)
+  support
 }
 
 #' @rdname operators
@@ -129,6 +151,11 @@ format.funkern_operator <- function(x, ...) {
   paste0(
     if (x$kind == "lag") {
       sprintf("%d distributed lags from %s to %s", length(x$lags), ends[1L], ends[2L])
+    } else if (!is.null(x[["box"]])) {
+      sides <- vapply(x$box, function(ends) paste0("[", toString(format_each(ends, 7L)), "]"), "")
+      paste("convolution with a kernel on", format_shape(sides))
+    } else if (!is.null(x[["disc"]])) {
+      paste("convolution with a radial kernel of radius", ends[2L])
     } else {
       sprintf("%s with a kernel on [%s, %s]", x$kind, ends[1L], ends[2L])
     },

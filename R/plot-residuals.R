@@ -194,6 +194,9 @@ row_labels <- function(fit, index) {
   runs <- layout$runs
   starts <- cumsum(runs$length) - runs$length + 1L
   run <- findInterval(index, starts)
+  if (on_fields(layout)) {
+    return(cell_labels(runs$curve[run], runs$slot[run] + index - starts[run], layout))
+  }
   place <- match(runs$slot[run] + index - starts[run], layout$slot)
   if (!is.null(runs$series)) {
     return(as.character(layout$form$attributes$names[place]))

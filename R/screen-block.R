@@ -15,6 +15,9 @@ input_kinds <- function(block) {
 }
 
 input_kind <- function(set) {
+  if (!is.null(set[["field"]])) {
+    return("")
+  }
   if (!is.null(set$origin) && !is.null(set$values)) {
     return("series")
   }

@@ -58,7 +58,7 @@ match_rows <- function(own, ids, arg) {
 order_signal <- function(signal, ids) {
   rows <- match_rows(signal$ids, ids, signal$arg)
   if (!is.null(rows)) {
-    signal[c("values", "ids", "moved")] <- list(signal$values[rows, , drop = FALSE], ids, TRUE)
+    signal[c("values", "ids", "moved")] <- list(take_rows(signal$values, rows), ids, TRUE)
   }
   signal
 }

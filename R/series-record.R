@@ -49,10 +49,11 @@ check_input_names <- function(x, arg) {
 #' @param u One input, or a list or data frame of them.
 #' @param names Character vector: the operators' names.
 #' @param arg String: the name of `u`.
+#' @param read Function from one input and its name to a signal.
 #' @noRd
-read_inputs <- function(u, names, arg) {
+read_inputs <- function(u, names, arg, read = read_signal) {
   if (!holds_named_inputs(u, names)) {
-    return(`names<-`(rep(list(c(read_signal(u, arg), arg = arg)), length(names)), names))
+    return(`names<-`(rep(list(c(read(u, arg), arg = arg)), length(names)), names))
   }
   surplus <- all(arg == "u", is_input_list(u), length(u) > length(names))
   if (is.matrix(u)) u <- column_list(u, arg)
@@ -63,7 +64,7 @@ read_inputs <- function(u, names, arg) {
     )
   }
   args <- paste0(arg, "$", names)
-  Map(function(x, arg) c(read_signal(x, arg), arg = arg), as.list(u)[names], args)
+  Map(function(x, arg) c(read(x, arg), arg = arg), as.list(u)[names], args)
 }
 
 #' Read inputs and outputs, and place them on one lattice
@@ -75,6 +76,9 @@ read_inputs <- function(u, names, arg) {
 #' @param data Data frame, list or NULL: where the other variables are.
 #' @noRd
 read_record <- function(u, f, operators, time = NULL, known = NULL, arg = "u", data = NULL) {
+  if (has_field_inputs(u) || on_fields(known)) {
+    return(field_record(u, f, operators, time, known, arg, data))
+  }
   inputs <- read_inputs(u, names(operators), arg)
   output <- if (!is.null(f)) c(read_signal(f, "f"), arg = "f")
   ids <- Reduce(`%||%`, lapply(c(inputs, list(output)), `[[`, "ids"))

@@ -147,6 +147,9 @@ run_cells <- function(runs, first, curves) {
 #' @inheritParams spread_rows
 #' @noRd
 restore_form <- function(layout, values) {
+  if (on_fields(layout)) {
+    return(restore_fields(layout, values))
+  }
   result <- spread_rows(layout, values)
   form <- layout$form
   if (!fills_axis(layout$slot, layout$size) || is.unsorted(layout$slot)) {

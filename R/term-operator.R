@@ -3,6 +3,9 @@ operator_term <- function(stencil) {
   if (!is.null(stencil$channels)) {
     return(channel_term(stencil))
   }
+  if (!is.null(stencil[["steps"]])) {
+    return(field_term(stencil))
+  }
   domain <- if (stencil$kind %in% radial_kinds) {
     radius_domain(stencil$grid, stencil$weights)
   } else {

@@ -14,7 +14,8 @@ op_convolution(
   boundary = c("interior", "zero", "periodic"),
   period = NULL,
   by = NULL,
-  pool = TRUE
+  pool = TRUE,
+  radius = NULL
 )
 
 op_lag(
@@ -67,9 +68,10 @@ factor gives one kernel for each level.}
 
 \item{pool}{A flag: do the levels of a factor \code{by} share a common part, as \code{\link[=fterm]{fterm()}} describes?}
 
-\item{lags}{Increasing whole numbers. They may be negative, and need not be consecutive.}
+\item{radius}{Positive number: the kernel's range. For \code{op_convolution()} it takes the place of
+\code{support}, and gives a radial kernel on fields.}
 
-\item{radius}{Positive number: the kernel's range.}
+\item{lags}{Increasing whole numbers. They may be negative, and need not be consecutive.}
 
 \item{g}{Function of \code{u}, \code{x} and \code{s}. \code{u} is a function that interpolates one input linearly,
 \code{x} and \code{s} are vectors of the same length, and the result has that length too.}

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #define COLUMN_KINDS(KIND)                                                                         \
-  KIND(dense) KIND(custom) KIND(lag) KIND(nonlocal) KIND(aggregation) KIND(channels) KIND(indicator)
+  KIND(dense)                                                                                      \
+  KIND(custom)                                                                                     \
+  KIND(lag) KIND(nonlocal) KIND(aggregation) KIND(channels) KIND(indicator) KIND(radial)
 
 #define DECLARE(name) extern const column_kind columns_##name;
 #define ADDRESS(name) &columns_##name,
@@ -17,4 +19,12 @@ const column_kind *columns_kind(const char *name) {
     kind++;
   }
   return *kind;
+}
+
+double columns_sweep_work(const column_set *set) {
+  double work = 0;
+  for (int s = 0; s < set->sweep_count; s++) {
+    work += 3.0 * set->sweeps[s].term_count;
+  }
+  return work;
 }

@@ -33,10 +33,24 @@ typedef struct {
    * have one, and a column for each lag. */
   int channels, stride, lag_count;
   const double *reducer; /* lag_count x a channel's columns, or NULL */
+  const stencil_sweep
+      *sweeps; /* swept: the parts of its stencil. Its window starts at the row's place */
+  int sweep_count;
   /* Fetched: column-major values of some rows, valid until the next call. Main thread only. */
   const double *(*fetch)(const void *context, const int *rows, int count, int width);
   const void *context;
 } column_set;
+
+/* A filter across a field. A row reads `count` neighbours, of which it is one, and each of those is
+ * `span` consecutive rows, none later than itself. The rows of a piece read theirs alike. */
+typedef struct {
+  int count, span, piece_count;
+  int reach;         /* the greatest of the backs */
+  const int *starts; /* piece_count + 1 row numbers */
+  const int *backs;  /* count x piece_count: rows back to a neighbour's first; -1 if it is absent */
+  const int *patterns; /* piece_count: a 1-based column of the taps */
+  const double *taps;  /* span x count, for each pattern */
+} neighbourhood;
 
 typedef struct {
   int rows, width, set_count, segment_count;
@@ -51,6 +65,7 @@ typedef struct {
   const double *bridges;
   const int *links;
   int order;
+  const neighbourhood *neighbours; /* or NULL. It takes the place of a filter */
   runtime host;
 } block;
 
@@ -69,7 +84,7 @@ typedef struct {
 
 struct column_kind {
   const char *name;
-  enum { STORED, FETCHED, WINDOWED, CHANNELS, CODED } inputs; /* what the host must supply */
+  enum { STORED, FETCHED, WINDOWED, CHANNELS, CODED, SWEPT } inputs; /* what the host must supply */
   /* Sets `behind` and `span`, and says whether the set is valid. */
   int (*lay_out)(column_set *set);
   /* From a value per column to one per tap (zeroed), and the transpose of that map. */
@@ -89,6 +104,11 @@ struct column_kind {
 
 /* NULL if there is none of this name. */
 const column_kind *columns_kind(const char *name);
+
+/* The multiply-adds of a row's sweeps, if it has any. */
+double columns_sweep_work(const column_set *set);
+
+static inline int columns_filtered(const block *b) { return b->filter || b->neighbours; }
 
 /* The row that a segment's bridge reads, or -1. */
 static inline int columns_bridged_row(const block *b, int segment) {

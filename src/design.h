@@ -21,7 +21,15 @@ void design_gram(const block *b, const double *weight, double *gram);
 void filter_forward(const block *b, double *values);
 void filter_adjoint(const block *b, double *values);
 
+/* Unfiltered rows that later ones will read, by pages. */
 typedef struct {
+  double *values;
+  int *held; /* count: each slot's 1-based page, or 0 */
+  int count;
+} row_pages;
+
+typedef struct {
+  row_pages pages; /* for a filter across a field */
   double *raw;
   int *raw_rows, *raw_segments, *windows, *depths;
   const double **taps;
@@ -31,6 +39,12 @@ row_workspace design_row_workspace(const block *b);
 /* Writes the chosen rows of X, in any order, to out, each `ld` after the last. */
 void design_rows(const block *b, const int *rows, int count, double *out, size_t ld,
                  const row_workspace *work);
+
+/* The same for up to PANEL_ROWS consecutive rows, unfiltered, and `width` apart. */
+void design_plain_rows(const block *b, int first, int count, double *out,
+                       const row_workspace *work);
+/* Which of `count` runs, with these first rows, holds a row. It tries the `likely` one first. */
+int design_run_of(const int *starts, int count, int row, int likely);
 
 /* out (width x (levels * z.cols), zeroed) = X' Z, where Z has for each column of z a column per
  * level, which holds z on the rows of that 1-based code. */

@@ -79,7 +79,7 @@ void design_adjoint(const block *b, const double *r, const double *weight, doubl
   if (weight) {
     r = multiply(r, weight, b->rows, work);
   }
-  if (b->filter) {
+  if (columns_filtered(b)) {
     r = r == work ? r : memcpy(work, r, b->rows * sizeof(double));
     filter_adjoint(b, work);
   }

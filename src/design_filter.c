@@ -1,5 +1,5 @@
 /* The filter along each segment, and its adjoint, in place. */
-#include "design.h"
+#include "design_neighbours.h"
 
 #include <string.h>
 
@@ -48,6 +48,9 @@ static void adjoint_segment(const block *b, const double *reversed, double *valu
 }
 
 void filter_forward(const block *b, double *values) {
+  if (b->neighbours) {
+    neighbours_forward(b, values);
+  }
   for (int s = b->segment_count - 1; b->filter && s >= 0; s--) {
     double *first = values + b->starts[s];
     const double raw = *first;
@@ -61,6 +64,9 @@ void filter_forward(const block *b, double *values) {
 }
 
 void filter_adjoint(const block *b, double *values) {
+  if (b->neighbours) {
+    neighbours_adjoint(b, values);
+  }
   if (!b->filter) {
     return;
   }

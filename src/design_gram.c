@@ -30,7 +30,7 @@ static int has_shift_structure(const block *b) {
     }
     shifted |= shifts != NULL;
   }
-  return shifted;
+  return shifted && !b->neighbours;
 }
 
 static double weight_of(const gram_plan *plan, int row) {
@@ -108,7 +108,10 @@ static void add_panel(void *context, int task, int thread) {
 
 static void add_panels(gram_plan *plan, double *gram) {
   const block *b = plan->b;
-  const double work = 0.5 * plan->row_count * b->width * b->width;
+  double work = 0.5 * plan->row_count * b->width * b->width;
+  for (const column_set *set = b->sets; set < b->sets + b->set_count; set++) {
+    work += plan->row_count * columns_sweep_work(set);
+  }
   const int threads = runtime_threads(&b->host, work);
   const size_t ld = plan->ld = panel_stride(b->width);
   plan->panels = runtime_aligned(&b->host, threads * ld * PANEL_ROWS);

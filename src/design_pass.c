@@ -1,11 +1,15 @@
 #include "design_pass.h"
 
-/* The stretches of at most `rows` rows; they are listed unless `out` is NULL. */
-static int cut_segments(const block *b, int rows, stretch *out) {
+/* The stretches of at most `rows` rows; they are listed unless `out` is NULL. Only those of a set
+ * with windows end with their segment. */
+static int cut_segments(const pass *p, int rows, stretch *out) {
+  const block *b = p->b;
+  const int joined = p->set->origin ? 1 : b->segment_count;
   int listed = 0;
-  for (int s = 0; s < b->segment_count; s++) {
-    for (int first = b->starts[s], count = 0; first < b->starts[s + 1]; first += count, listed++) {
-      count = smaller(rows, b->starts[s + 1] - first);
+  for (int s = 0; s < b->segment_count; s += joined) {
+    const int end = b->starts[s + joined];
+    for (int first = b->starts[s], count = 0; first < end; first += count, listed++) {
+      count = smaller(rows, end - first);
       if (out) {
         out[listed] = (stretch){s, first, count};
       }
@@ -26,7 +30,7 @@ static int cheaper_transform(const pass *p) {
     longest = larger(longest, b->starts[s + 1] - b->starts[s]);
   }
   const int size = fourier_size(span, longest);
-  const double stretches = cut_segments(b, size - span + 1, NULL) + 2;
+  const double stretches = cut_segments(p, size - span + 1, NULL) + 2;
   return stretches * fourier_work(&b->host, size) < p->work / p->threads ? size : 0;
 }
 
@@ -35,13 +39,13 @@ pass pass_plan(const block *b, const column_set *set) {
   /* Without a window each value comes from memory, at the cost of about eight multiply-adds. */
   const double read = set->codes ? 1 : set->span;
   const double row_work = set->origin ? (double)set->span * set->channels : 8 * read;
-  pass p = {.b = b, .set = set, .work = covered * row_work};
+  pass p = {.b = b, .set = set, .work = covered * (row_work + columns_sweep_work(set))};
   p.threads = runtime_threads(&b->host, p.work);
   p.transform = cheaper_transform(&p);
   const int rows = p.transform ? p.transform - set->span + 1 : STRETCH_ROWS;
   const size_t most = (size_t)b->segment_count + covered / rows;
   p.stretches = (stretch *)runtime_integers(&b->host, most * (sizeof(stretch) / sizeof(int)));
-  p.count = cut_segments(b, rows, p.stretches);
+  p.count = cut_segments(&p, rows, p.stretches);
   return p;
 }
 

@@ -1,5 +1,5 @@
 /* A bounded set of the design's rows. */
-#include "design.h"
+#include "design_neighbours.h"
 
 #include <string.h>
 
@@ -7,7 +7,8 @@ static int raw_capacity(const block *b) { return PANEL_ROWS + b->order; }
 
 row_workspace design_row_workspace(const block *b) {
   const size_t capacity = raw_capacity(b);
-  return (row_workspace){.raw = runtime_doubles(&b->host, b->filter ? capacity * b->width : 0),
+  return (row_workspace){.pages = b->neighbours ? neighbours_pages(b) : (row_pages){NULL, NULL, 0},
+                         .raw = runtime_doubles(&b->host, b->filter ? capacity * b->width : 0),
                          .raw_rows = runtime_integers(&b->host, capacity),
                          .raw_segments = runtime_integers(&b->host, capacity),
                          .windows = runtime_integers(&b->host, PANEL_ROWS),
@@ -15,11 +16,14 @@ row_workspace design_row_workspace(const block *b) {
                          .taps = (const double **)runtime_doubles(&b->host, PANEL_ROWS)};
 }
 
-static int segment_of(const block *b, int row) {
-  int low = 0, high = b->segment_count;
+int design_run_of(const int *starts, int count, int row, int likely) {
+  if (starts[likely] <= row && row < starts[likely + 1]) {
+    return likely;
+  }
+  int low = 0, high = count;
   while (high - low > 1) {
     const int middle = low + (high - low) / 2;
-    *(b->starts[middle] <= row ? &low : &high) = middle;
+    *(starts[middle] <= row ? &low : &high) = middle;
   }
   return low;
 }
@@ -29,8 +33,8 @@ static int segment_of(const block *b, int row) {
 static int plan_rows(const block *b, const int *rows, int count, const row_workspace *work,
                      int *raw_count) {
   int listed = 0, run_first = 0, last = -2, i = 0;
-  for (; i < smaller(count, PANEL_ROWS); i++) {
-    const int segment = segment_of(b, rows[i]);
+  for (int segment = 0; i < smaller(count, PANEL_ROWS); i++) {
+    segment = design_run_of(b->starts, b->segment_count, rows[i], segment);
     const int bridged = b->bridges && rows[i] == b->starts[segment];
     const int source = bridged ? columns_bridged_row(b, segment) : -1;
     const int within = smaller(b->order, rows[i] - b->starts[segment]), oldest = rows[i] - within;
@@ -70,8 +74,24 @@ static void unfiltered_rows(const block *b, const column_set *set, const row_wor
   }
 }
 
+void design_plain_rows(const block *b, int first, int count, double *out,
+                       const row_workspace *work) {
+  for (int i = 0, segment = 0; i < count; i++) {
+    work->raw_rows[i] = first + i;
+    work->raw_segments[i] = segment =
+        design_run_of(b->starts, b->segment_count, first + i, segment);
+  }
+  for (const column_set *set = b->sets; set < b->sets + b->set_count; set++) {
+    unfiltered_rows(b, set, work, count, out + set->first, b->width);
+  }
+}
+
 void design_rows(const block *b, const int *rows, int count, double *out, size_t ld,
                  const row_workspace *work) {
+  if (b->neighbours) {
+    neighbours_rows(b, rows, count, out, ld, work);
+    return;
+  }
   for (int done = 0, taken = 0, raw_count = 0; done < count; done += taken) {
     taken = plan_rows(b, rows + done, count - done, work, &raw_count);
     double *raw = b->filter ? work->raw : out + done * ld;

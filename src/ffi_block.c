@@ -1,5 +1,7 @@
 #include "ffi_block.h"
 
+#include "ffi_fields.h"
+
 #include <R_ext/Utils.h>
 #include <limits.h>
 #include <stdint.h>
@@ -45,9 +47,16 @@ static const double *custom_rows(const void *context, const int *rows, int count
   return ffi_doubles(values, (R_xlen_t)count * width, "rows");
 }
 
+/* Channels are the columns of `series`, or lie a `stride` apart in `values` as a field's lines do.
+ */
 static void read_channels(SEXP x, column_set *set) {
   SEXP reducer = ffi_field(x, "reducer");
-  set->values = ffi_matrix(ffi_field(x, "series"), &set->stride, &set->channels, "series");
+  if (Rf_isNull(ffi_field(x, "stride"))) {
+    set->values = ffi_matrix(ffi_field(x, "series"), &set->stride, &set->channels, "series");
+  } else {
+    set->stride = ffi_count_in(x, "stride", 1, INT_MAX / 2);
+    set->channels = ffi_count_in(x, "channels", 1, MOST_COLUMNS);
+  }
   set->lag_count = ffi_short_length(ffi_field(x, "lags"), "lags");
   if (set->channels < 1 || set->width % set->channels != 0) {
     ffi_refuse("series");
@@ -58,15 +67,18 @@ static void read_channels(SEXP x, column_set *set) {
 
 static void read_windows(SEXP x, const block *b, column_set *set) {
   R_xlen_t length = set->stride;
-  if (set->kind->inputs == WINDOWED) {
+  if (!set->values) {
     SEXP inputs = ffi_field(x, "values");
     set->values = ffi_doubles(inputs, ANY_LENGTH, "values");
-    length = XLENGTH(inputs);
+    length = XLENGTH(inputs) - (R_xlen_t)(set->channels - 1) * set->stride;
   }
+  const int swept = set->kind->inputs == SWEPT;
+  const int behind = swept ? ffi_sweeps(ffi_field(x, "sweeps"), set) : set->behind;
+  const int span = swept ? 2 * behind + 1 : set->span;
   set->origin = ffi_integers(ffi_field(x, "origin"), b->segment_count, "origin");
   for (int s = 0; s < b->segment_count; s++) {
-    const int64_t first = (int64_t)set->origin[s] - 1 - set->behind;
-    const int64_t end = first + b->starts[s + 1] - b->starts[s] - 1 + set->span;
+    const int64_t first = (int64_t)set->origin[s] - 1 - behind;
+    const int64_t end = first + b->starts[s + 1] - b->starts[s] - 1 + span;
     if (first < 0 || end > length || end > INT_MAX / 2) {
       ffi_refuse("origin");
     }
@@ -154,6 +166,7 @@ block ffi_block(SEXP x, SEXP settings, SEXP holder) {
   read_segments(ffi_field(x, "segments"), &b);
   read_filter(ffi_field(x, "filter"), &b);
   read_bridges(x, &b);
+  b.neighbours = ffi_neighbourhood(ffi_field(x, "neighbours"), &b);
   SEXP columns = ffi_field(x, "columns");
   b.set_count = ffi_list_length(columns, "columns");
   column_set *sets = (column_set *)R_alloc(b.set_count + 1, sizeof(column_set));

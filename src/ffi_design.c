@@ -28,7 +28,7 @@ SEXP ffi_adjoint(SEXP x, SEXP values, SEXP weight, SEXP settings) {
   const double *w = ffi_optional(weight, b.rows, "weight");
   SEXP out = PROTECT(ffi_new_vector(b.width));
   design_adjoint(&b, ffi_doubles(values, b.rows, "residuals"), w,
-                 w || b.filter ? b.host.allocate(b.rows) : NULL, REAL(out));
+                 w || columns_filtered(&b) ? b.host.allocate(b.rows) : NULL, REAL(out));
   UNPROTECT(2);
   return out;
 }

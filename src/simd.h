@@ -2,6 +2,8 @@
 #ifndef FUNKERN_SIMD_H
 #define FUNKERN_SIMD_H
 
+#include "sweep.h"
+
 #include <stddef.h>
 
 /* Rows of a panel are padded with zeros to a multiple of this many values. */
@@ -46,6 +48,9 @@ typedef struct {
                       double sign);
   /* Takes the first `count` ridges, and perhaps a few more, one row further. */
   void (*eliminate)(elimination *state, int count, double diagonal, double beside, double rhs);
+  /* Adds a sweep around the `count` cells from u, at most SWEEP_CELLS, to columns that far apart.
+   */
+  void (*add_sweep)(const stencil_sweep *s, const double *u, int count, double *out);
   /* Roughly the multiply-adds of a convolution in a nanosecond. */
   double speed;
 } simd_kernels;

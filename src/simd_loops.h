@@ -244,10 +244,13 @@ TARGET static void NAMED(eliminate)(elimination *state, int count, double diagon
   }
 }
 
+#include "sweep_loops.h"
+
 static simd_kernels NAMED(kernels)(void) {
   return (simd_kernels){
       NAMED(combine),          NAMED(dot),         NAMED(sum),       NAMED(multiply),
-      NAMED(update_and_apply), NAMED(rank_update), NAMED(eliminate), LANES > 2 ? 30 : 10};
+      NAMED(update_and_apply), NAMED(rank_update), NAMED(eliminate), NAMED(add_sweep),
+      LANES > 2 ? 30 : 10};
 }
 
 #undef MASK
