@@ -63,7 +63,7 @@ field_maps <- function(x, most, at, zlim, arg) {
   })
   values <- unlist(images, use.names = FALSE)
   if (all(is.na(values))) stop_input(arg, "has no value to draw.", "Give other fields.")
-  scale <- colour_scale(range(values, na.rm = TRUE), zlim)
+  scale <- field_colours(range(values, na.rm = TRUE), zlim)
   axes <- lapply(axes[1:2], sort)
   steps <- unlist(lapply(axes, diff))
   titles <- names(x)[shown] %||% character(length(shown))
@@ -89,7 +89,7 @@ field_layer <- function(axes, at) {
 
 # The `limits` and `colours` for values between two `ends`. The scale is centred on zero if the
 # lesser side is a quarter of the greater.
-colour_scale <- function(ends, zlim) {
+field_colours <- function(ends, zlim) {
   if (is.null(zlim)) {
     signed <- min(-ends[1L], ends[2L]) >= max(abs(ends)) / 4
     zlim <- if (signed) c(-1, 1) * max(abs(ends)) else ends
