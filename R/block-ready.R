@@ -17,6 +17,9 @@ ready_block <- function(block, settings) {
 
 # Put a block's rows through a filter, from its `raw_y`. A row with no taps has no weight.
 filter_block <- function(block, table, drift = FALSE) {
+  if (is.list(table)) {
+    return(filter_fields(block, table))
+  }
   if (has_unit_root(attr(table, "ar"))) block$columns[[1L]] <- walking_scalars(block, drift)
   back <- segment_links(block)
   bridges <- filter_bridges(table, back$gaps)
@@ -37,6 +40,9 @@ unfiltered <- function(block) {
 # The rows that a block's filter sets to zero: where a test function does not fit, or a walk starts.
 untapped_rows <- function(block) {
   table <- block$filter
+  if (is.list(table)) {
+    return(if (is.null(table$idle)) FALSE else rep.int(table$idle, diff(table$starts)))
+  }
   if (!isTRUE(table[1L] == 0)) {
     return(FALSE)
   }

@@ -85,6 +85,9 @@ anchored_job <- function(job, theta, loss) {
 serial_allowance <- function(job, estimate) {
   controls <- job$controls
   order <- controls$ar
+  if (!is.null(job$model$dimension) && !identical(order, 0)) {
+    return(list(numeric(), field_size(job, estimate)))
+  }
   ar <- controls$reused$ar %||% if (!identical(order, 0)) {
     lags <- order %||% most_ar
     sums <- over_blocks(job$view, block_lag_products, estimate$theta, estimate$loss, 0, lags)$along

@@ -2,7 +2,8 @@
 # along the first axis, and its `slot` is the number of its first cell in the field.
 
 # As `find_rows()`. The outputs `y` and the variables that have a value per cell are already on the
-# rows, so that no index is as large as the data.
+# rows, so that no index is as large as the data. The block's `lattice` has the fields' `shape`,
+# and the `first` index and the `extents` of the box that holds the rows.
 find_field_rows <- function(record, stencils, variables) {
   axis <- record$axis
   count <- record$output$curves
@@ -34,6 +35,9 @@ find_field_rows <- function(record, stencils, variables) {
     inputs = lapply(inputs, function(input) `[[<-`(input, "u", fill_unread(input$u))),
     runs = runs, cell = seq_len(points[["used"]]), y = y, variables = aligned, axis = axis,
     filled = 0, arg = record$output$arg, points = `storage.mode<-`(points, "integer"),
+    lattice = list(
+      shape = axis$shape, first = vapply(box, `[`, 1L, 1L), extents = lengths(box)
+    ),
     layout = c(
       axis[c("axes", "shape", "size")],
       list(curves = count, names = record$ids, runs = runs, closed = closed)
@@ -140,6 +144,7 @@ whole_windows <- function(inputs, stencils, runs, axis) {
 
 # Which rows of some `segments` read an NA among a set's values? The operator carries it to them.
 reads_missing <- function(set, segments) {
+  set[c("by", "center")] <- NULL
   block <- list(size = sum(segments), segments = segments, columns = list(set))
   is.na(block_forward(block, rep.int(1, length(set$scale))))
 }

@@ -5,10 +5,15 @@
 # no row is lost at the start of a curve or after a gap. Only under a unit root is a curve's first
 # row lost, since its level is unknown. The table keeps `ar`, for `filter_bridges()`.
 ar_filter <- function(ar) {
-  if (length(ar) > 0L) {
+  if (is_field_ar(ar)) {
+    attr(ar, "field")
+  } else if (length(ar) > 0L) {
     structure(if (has_unit_root(ar)) differencing_taps(ar) else stationary_taps(ar), ar = ar)
   }
 }
+
+# Is an autoregression on the neighbours in a field, as in R/noise-fields.R?
+is_field_ar <- function(ar) !is.null(attr(ar, "field"))
 
 # Is the noise a random walk, whose steps may themselves be autoregressive?
 has_unit_root <- function(ar) abs(sum(ar) - 1) < 1e-13
@@ -40,6 +45,9 @@ forecast_memory <- 2000L
 
 # The standard deviation of an autoregression's forecast error, in innovations, some steps `ahead`.
 forecast_spreads <- function(ar, ahead) {
+  if (is_field_ar(ar)) {
+    return(field_spread(ar))
+  }
   weights <- c(1, if (length(ar)) ARMAtoMA(ar, lag.max = min(max(ahead, 1), forecast_memory)))
   last <- length(weights)
   beyond <- if (has_unit_root(ar)) pmax.int(ahead - last, 0) * weights[last]^2 else 0
@@ -82,7 +90,13 @@ filter_bridges <- function(table, gaps) {
   rbind(-correlation * scale, scale, deparse.level = 0L)
 }
 
+# All the taps of a test function. On fields it is a list, of those along each axis.
+all_taps <- function(taps) if (is.list(taps)) c(Reduce(outer, taps)) else taps
+
 # The filter that applies a test function wherever it fits inside a segment, or NULL.
 smoothing_filter <- function(taps) {
+  if (is.list(taps)) {
+    return(list(taps = taps))
+  }
   if (!is.null(taps)) cbind(matrix(0, length(taps), length(taps) - 1L), taps, deparse.level = 0L)
 }

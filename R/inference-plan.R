@@ -129,7 +129,10 @@ noise_variance <- function(fit) {
 stretch_length <- function(fit) {
   state <- fit$state
   if (fit$design$model$operator && state$groups == 0 && state$curves < fewest_curves) {
-    smoothed <- min(4 * length(fit$controls$test_function), state$count / fewest_curves)
-    as.integer(max(min(state$count / 40, 4 * sqrt(state$count)), smoothed, 1))
+    # A tile of a field is short for its number of cells, so it gets as many as it can.
+    axes <- fit$design$model$dimension %||% 1L
+    longest <- if (axes == 1L) 4 * sqrt(state$count)
+    window <- 4^axes * length(all_taps(fit$controls$test_function))
+    as.integer(max(min(state$count / 40, longest), min(window, state$count / fewest_curves), 1))
   }
 }

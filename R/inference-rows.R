@@ -12,6 +12,8 @@ row_clusters <- function(block, plan) {
     return(NULL)
   } else if (is.null(plan$stretch)) {
     cluster <- row_curves(block)
+  } else if (!is.null(block$lattice)) {
+    cluster <- row_tiles(block, plan$stretch)
   } else {
     used <- pmax.int(cumsum(rep_len((block$weight %||% 1) > 0, block$size)), 1L)
     last <- max(used, 1L)
@@ -62,6 +64,10 @@ cluster_scores <- function(block, r, cluster, basis) {
     sums <- matrix(0, max(cluster, 0L), ncol(basis))
     sums[unique(cluster), ] <- rowsum(project_rows(block, basis) * r, cluster, reorder = FALSE)
     return(sums)
+  }
+  if (is.list(block$filter)) {
+    sums <- .Call(ffi_level_sums, block, cluster, max(cluster), cbind(r), runtime())
+    return(fast_cross(sums, basis))
   }
   fast_cross(.Call(ffi_cluster_scores, block, r, cluster, max(cluster, 0L), runtime()), basis)
 }

@@ -8,8 +8,8 @@
 #'   least squares is \eqn{r / \sqrt{1 - h}}{r / sqrt(1 - h)}.
 #' * With autoregressive noise the innovations are drawn so, and run through the autoregression. A
 #'   random walk starts from each curve's first residual, and has the fitted drift.
-#' * With `groups` or `smooth`, each cluster keeps its own residuals, with one random sign. Clusters
-#'   are described in [funkern-inference].
+#' * With `groups`, `smooth` or noise that is correlated across a field, each cluster keeps its own
+#'   residuals, with one random sign. Clusters are described in [funkern-inference].
 #' * With a `family` the response is drawn from the fit's law: see [funkern-families]. Trials give
 #'   shares of successes.
 #'
@@ -67,7 +67,7 @@ simulate.funkern_fit <- function(object, nsim = 1, seed = NULL, ...) {
 noise_sampler <- function(fit, residuals) {
   pass <- row_pass(fit)
   block <- pass$view$block
-  if (fit$state$groups > 0 || !is.null(fit$controls$test_function)) {
+  if (fit$state$groups > 0 || !is.null(fit$controls$test_function) || is.list(block$filter)) {
     cluster <- row_clusters(block, pass$plan) %||% seq_len(block$size)
     return(function() residuals * sample(c(-1, 1), max(cluster), replace = TRUE)[cluster])
   }

@@ -15,7 +15,7 @@ new_job <- function(view, controls, ar = controls$reused$ar, response = TRUE) {
   }
   model <- view$design$model
   job <- moments_job(model, moments, controls, view_centers(view), view$settings$shift, view)
-  job$ar <- as.double(ar)
+  job$ar <- ar %||% numeric()
   job
 }
 
@@ -30,7 +30,7 @@ moments_job <- function(model, moments, controls, centers, shift, view = NULL) {
     stop_input("data", "has values whose squares overflow.", "Divide them by a power of ten.")
   }
   scalars <- independent_scalars(moments, squares[seq_along(model$scalar_names)])
-  taps <- controls$test_function
+  taps <- all_taps(controls$test_function)
   job <- list(
     model = model, moments = moments, controls = controls, view = view, centers = centers,
     shift = shift, ar = numeric(), squares = squares, width = length(centers),

@@ -102,7 +102,7 @@ kernel_block <- function(rows, blueprint, y = NULL) {
     weight = check_weights(take("weights"), n), group = code_labels(take("groups"), n, "groups"),
     fold = fold_codes(take("folds"), n, blueprint$fold_coding)
   )
-  block$lattice <- if (on_fields(rows$axis)) rows$axis[c("shape", "steps")]
+  block$lattice <- rows[["lattice"]]
   with_response(
     block, y, if (!is.null(y)) row_offset(rows), blueprint$family, rows$arg,
     rows$order[rows$cell] %||% rows$cell

@@ -57,6 +57,7 @@ data_used <- function(fit) {
       curves <- counted(state$curves, "curve")
       if (has_table(fit)) curves <- paste(format_count(state$curves), "series")
       if (state$curves == 1) curves <- "one series"
+      if (!is.null(fit$design$model$dimension)) curves <- counted(state$curves, "field")
       paste(counted(state$count, "output point"), "of", curves)
     } else {
       counted(state$count, "row")
@@ -118,7 +119,8 @@ tuning_line <- function(fit, digits) {
   tuning <- fit$tuning
   shown <- Filter(length, list(
     lambda = tuning$lambda, ncomp = tuning$ncomp, gamma = tuning$gamma[is.finite(tuning$gamma)],
-    ar = tuning$ar, smooth = fit$smooth[fit$smooth > 0]
+    ar = if (is_field_ar(tuning$ar)) field_order(tuning$ar) else tuning$ar,
+    smooth = fit$smooth[fit$smooth > 0]
   ))
   values <- vapply(shown, function(value) paste(format_each(value, digits), collapse = ", "), "")
   paste0(

@@ -211,8 +211,10 @@ describe_filter <- function(fit) {
   if (!is.null(fit$controls$test_function)) {
     sprintf(
       "Test function: both sides were averaged over %s, against noise in the input (smooth = %s).",
-      counted(length(fit$controls$test_function), "point"), format_each(fit$smooth)
+      counted(length(all_taps(fit$controls$test_function)), "point"), format_each(fit$smooth)
     )
+  } else if (is_correlated_field(fit)) {
+    describe_field_noise(fit)
   } else if (length(ar) && !is.null(fit$design$model$family)) {
     sprintf(
       "Noise: serially correlated, so tuning gave the rows an effective size of %s.",

@@ -24,18 +24,21 @@ block_lag_products <- function(block, theta, loss, mean, lags) {
   list(along = along, across = across)
 }
 
-# The residuals' `correlation` at each lag, and their `ar` of the given `order` or of one chosen.
-# They are clipped at three times their upper quartile in size, which is 3.5 sd of normal noise. A
+# The `loss` that clips residuals at three times their upper quartile in size, which is 3.5 sd of
+# normal noise, and their `mean` after that.
+clipped_scores <- function(view, theta, unit) {
+  profile <- noise_profile(view, theta, unit)
+  edge <- nearest_edge(profile, 3 * profile$gamma[quantile_edge(profile, 0.75)])
+  list(loss = new_loss(profile$gamma[edge]), mean = profile$psi[edge] / profile$total)
+}
+
+# Their `correlation` at each lag, and their `ar` of the given `order` or of one chosen. A
 # row is worth a `share` of an independent one. Where most neighbours lie across a gap, the data
 # support only one coefficient.
 autoregression <- function(view, theta, unit, order, share) {
   lags <- order %||% most_ar
-  profile <- noise_profile(view, theta, unit)
-  edge <- nearest_edge(profile, 3 * profile$gamma[quantile_edge(profile, 0.75)])
-  sums <- over_blocks(
-    view, block_lag_products, theta, new_loss(profile$gamma[edge]),
-    profile$psi[edge] / profile$total, lags
-  )
+  scores <- clipped_scores(view, theta, unit)
+  sums <- over_blocks(view, block_lag_products, theta, scores$loss, scores$mean, lags)
   along <- sums$along[, -1L, drop = FALSE]
   if (sum(sums$across[, 1L]) > along[1L]) {
     sums$across[1L, ] <- along[, 1L]

@@ -15,9 +15,6 @@ input_kinds <- function(block) {
 }
 
 input_kind <- function(set) {
-  if (!is.null(set[["field"]])) {
-    return("")
-  }
   if (!is.null(set$origin) && !is.null(set$values)) {
     return("series")
   }
@@ -80,6 +77,9 @@ suspect_rows <- function(block, wild) {
 
 # How many of some `cells` of a series lie in each row's window.
 cells_in_windows <- function(cells, set, block) {
+  if (!is.null(set[["field"]])) {
+    return(reads_missing(replace(set, "values", list(c(0, NA)[cells + 1L])), block$segments))
+  }
   totals <- c(0L, cumsum(cells))
   places <- sequence.default(block$segments, set$origin)
   totals[places + set$window[2L] + 1L] - totals[places + set$window[1L]]

@@ -8,6 +8,9 @@ stretch_steps <- 128L
 
 # Tallies of a series' `values`, of the sizes of its `stretches`, and of its `runs` of equal values.
 series_tallies <- function(set, block, center) {
+  if (!is.null(set[["field"]])) {
+    return(field_tallies(set, center))
+  }
   sizes <- stretch_sizes(set$values, center, series_stretches(set, block))
   list(
     values = .Call(ffi_tally, set$values, center, NULL),
@@ -55,6 +58,9 @@ stuck_runs <- function(x, bar) {
 # Which cells of a series are wild, of those that the block reads? The stretches beside a wild one
 # are too, since the fault may begin or end in them.
 wild_series <- function(set, block, wild) {
+  if (!is.null(set[["field"]])) {
+    return(wild_field_cells(set, wild))
+  }
   x <- set$values - wild$center
   cells <- x > wild$bars[1L] | -x > wild$bars[2L]
   if (wild$run < Inf) cells <- cells | stuck_runs(set$values, wild$run) > 0L

@@ -147,6 +147,10 @@ static void read_segments(SEXP segments, block *b) {
 }
 
 static void read_filter(SEXP filter, block *b) {
+  if (TYPEOF(filter) == VECSXP) {
+    b->neighbours = ffi_neighbourhood(filter, b);
+    return;
+  }
   int rows = 1, cols = 1;
   b->filter = Rf_isNull(filter) ? NULL : ffi_matrix(filter, &rows, &cols, "filter");
   if (rows != cols || rows < 1) {
@@ -166,7 +170,6 @@ block ffi_block(SEXP x, SEXP settings, SEXP holder) {
   read_segments(ffi_field(x, "segments"), &b);
   read_filter(ffi_field(x, "filter"), &b);
   read_bridges(x, &b);
-  b.neighbours = ffi_neighbourhood(ffi_field(x, "neighbours"), &b);
   SEXP columns = ffi_field(x, "columns");
   b.set_count = ffi_list_length(columns, "columns");
   column_set *sets = (column_set *)R_alloc(b.set_count + 1, sizeof(column_set));

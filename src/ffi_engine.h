@@ -17,6 +17,9 @@ SEXP ffi_loss_rows(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP wanted);
 SEXP ffi_loss_score(SEXP x, SEXP memory, SEXP theta, SEXP loss);
 SEXP ffi_loss_histogram(SEXP x, SEXP memory, SEXP theta, SEXP loss);
 SEXP ffi_loss_lag_products(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP center, SEXP lags);
+SEXP ffi_loss_neighbour_products(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP center,
+                                 SEXP neighbours);
+SEXP ffi_loss_level_scores(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP codes, SEXP levels);
 SEXP ffi_tally(SEXP x, SEXP centers, SEXP weights);
 SEXP ffi_tally_runs(SEXP x);
 SEXP ffi_tally_gaps(SEXP tallies, SEXP evidence, SEXP least);
@@ -54,27 +57,16 @@ SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
   ROUTINE(ffi_loss_score, 4)                                                                       \
   ROUTINE(ffi_loss_histogram, 4)                                                                   \
   ROUTINE(ffi_loss_lag_products, 6)                                                                \
-  ROUTINE(ffi_tally, 3)                                                                            \
-  ROUTINE(ffi_tally_runs, 1)                                                                       \
-  ROUTINE(ffi_tally_gaps, 3)                                                                       \
-  ROUTINE(ffi_measure_curves, 2)                                                                   \
-  ROUTINE(ffi_mean_sizes, 4)                                                                       \
-  ROUTINE(ffi_column_medians, 1)                                                                   \
-  ROUTINE(ffi_gram_within, 5)                                                                      \
-  ROUTINE(ffi_gram_times, 3)                                                                       \
-  ROUTINE(ffi_product, 4)                                                                          \
-  ROUTINE(ffi_row_squares, 1)                                                                      \
-  ROUTINE(ffi_ridge_factor, 3)                                                                     \
-  ROUTINE(ffi_semidefinite_root, 2)                                                                \
-  ROUTINE(ffi_cosines, 4)                                                                          \
-  ROUTINE(ffi_factorise_paths, 3)                                                                  \
-  ROUTINE(ffi_path_values, 5)                                                                      \
-  ROUTINE(ffi_path_solve, 5)                                                                       \
-  ROUTINE(ffi_minimise, 5)                                                                         \
-  ROUTINE(ffi_eigen, 2)                                                                            \
-  ROUTINE(ffi_spectral_project, 4)                                                                 \
-  ROUTINE(ffi_tlse_passes, 5)                                                                      \
-  ROUTINE(ffi_tlse_nest, 3)                                                                        \
-  ROUTINE(ffi_posterior_signal, 4)
+  ROUTINE(ffi_loss_neighbour_products, 6)                                                          \
+  ROUTINE(ffi_loss_level_scores, 6) ROUTINE(ffi_tally, 3) ROUTINE(ffi_tally_runs, 1)               \
+      ROUTINE(ffi_tally_gaps, 3) ROUTINE(ffi_measure_curves, 2) ROUTINE(ffi_mean_sizes, 4)         \
+          ROUTINE(ffi_column_medians, 1) ROUTINE(ffi_gram_within, 5) ROUTINE(ffi_gram_times, 3)    \
+              ROUTINE(ffi_product, 4) ROUTINE(ffi_row_squares, 1) ROUTINE(ffi_ridge_factor, 3)     \
+                  ROUTINE(ffi_semidefinite_root, 2) ROUTINE(ffi_cosines, 4)                        \
+                      ROUTINE(ffi_factorise_paths, 3) ROUTINE(ffi_path_values, 5)                  \
+                          ROUTINE(ffi_path_solve, 5) ROUTINE(ffi_minimise, 5)                      \
+                              ROUTINE(ffi_eigen, 2) ROUTINE(ffi_spectral_project, 4)               \
+                                  ROUTINE(ffi_tlse_passes, 5) ROUTINE(ffi_tlse_nest, 3)            \
+                                      ROUTINE(ffi_posterior_signal, 4)
 
 #endif

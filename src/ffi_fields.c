@@ -1,7 +1,6 @@
 #include "ffi_fields.h"
 
 #include "columns_radial.h"
-#include "design_neighbours.h"
 #include "ffi_block.h"
 #include "ffi_operator.h"
 
@@ -64,9 +63,6 @@ int ffi_sweeps(SEXP x, column_set *set) {
 }
 
 const neighbourhood *ffi_neighbourhood(SEXP x, const block *b) {
-  if (Rf_isNull(x)) {
-    return NULL;
-  }
   neighbourhood *n = (neighbourhood *)R_alloc(1, sizeof(neighbourhood));
   int tap_count = 0, pattern_count = 0;
   *n = (neighbourhood){.span = ffi_count_in(x, "span", 1, FARTHEST),
@@ -85,7 +81,7 @@ const neighbourhood *ffi_neighbourhood(SEXP x, const block *b) {
       n->reach = larger(n->reach, back);
     }
   }
-  if (!valid || b->filter) {
+  if (!valid) {
     ffi_refuse("neighbours");
   }
   return n;
@@ -99,19 +95,6 @@ SEXP ffi_radial_columns(SEXP x, SEXP settings) {
   }
   SEXP out = PROTECT(Rf_allocMatrix(REALSXP, b.rows, b.width));
   radial_store(&b, b.sets, REAL(out));
-  UNPROTECT(2);
-  return out;
-}
-
-/* The sums of products of the values at each row's neighbours, over the rows that have them all. */
-SEXP ffi_neighbour_products(SEXP x, SEXP values, SEXP settings) {
-  const block b = ffi_block(x, settings, PROTECT(Rf_allocVector(VECSXP, 1)));
-  if (!b.neighbours) {
-    ffi_refuse("neighbours");
-  }
-  const double *r = ffi_doubles(values, b.rows, "residuals");
-  SEXP out = PROTECT(ffi_new_matrix(b.neighbours->count, b.neighbours->count));
-  neighbours_products(&b, r, REAL(out));
   UNPROTECT(2);
   return out;
 }

@@ -7,7 +7,6 @@
 
 /* Reads a set's sweeps, and returns how far they reach from an output on either side. */
 int ffi_sweeps(SEXP x, column_set *set);
-/* NULL for R's NULL. */
 const neighbourhood *ffi_neighbourhood(SEXP x, const block *b);
 
 #endif

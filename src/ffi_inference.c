@@ -11,6 +11,9 @@ SEXP ffi_cluster_scores(SEXP x, SEXP residuals, SEXP cluster, SEXP clusters, SEX
   const int *codes = ffi_integers(cluster, b.rows, "groups");
   const int count = ffi_count(clusters, 0, INT_MAX, "groups");
   SEXP out = PROTECT(ffi_new_matrix(b.width, count));
+  if (b.neighbours) {
+    ffi_refuse("filter");
+  }
   double *work = (double *)R_alloc((size_t)b.rows + 1, sizeof(double));
   for (int s = 0; s < b.segment_count; s++) {
     for (int first = b.starts[s]; first < b.starts[s + 1];) {

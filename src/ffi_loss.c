@@ -3,8 +3,10 @@
  * `memory` is a vector private to the block, which these routines change in place. It holds the
  * latest coefficients, their predictor, and a spare value per row; all zero at first. So a pass
  * allocates nothing, and the next one at the same coefficients skips the product. */
+#include "design_neighbours.h"
 #include "ffi_block.h"
 #include "ffi_engine.h"
+#include "ffi_fields.h"
 #include "loss.h"
 #include "residuals.h"
 
@@ -103,17 +105,52 @@ SEXP ffi_loss_histogram(SEXP x, SEXP memory, SEXP theta, SEXP loss) {
   return out;
 }
 
+static void centred_scores(const loss_pass *p, double center) {
+  evaluate(p, p->kind->score, p->spare);
+  for (int i = 0; i < p->b.rows; i++) {
+    p->spare[i] -= center;
+  }
+}
+
 /* Of the scores less `center`. */
 SEXP ffi_loss_lag_products(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP center, SEXP lags) {
   const loss_pass p = start_pass(x, memory, theta, loss, PROTECT(Rf_allocVector(VECSXP, 1)));
   const int most = ffi_count(lags, 0, STRETCH_ROWS, "lags");
-  const double mean = ffi_number(center, "center");
   SEXP out = PROTECT(ffi_new_matrix(LAG_PRODUCT_SUMS, most + 1));
-  evaluate(&p, p.kind->score, p.spare);
-  for (int i = 0; i < p.b.rows; i++) {
-    p.spare[i] -= mean;
-  }
+  centred_scores(&p, ffi_number(center, "center"));
   residuals_lag_products(&p.b, p.spare, p.rows.weight, most, REAL(out));
+  UNPROTECT(2);
+  return out;
+}
+
+/* The same at each row's `neighbours` on a field. */
+SEXP ffi_loss_neighbour_products(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP center,
+                                 SEXP neighbours) {
+  loss_pass p = start_pass(x, memory, theta, loss, PROTECT(Rf_allocVector(VECSXP, 1)));
+  p.b.neighbours = ffi_neighbourhood(neighbours, &p.b);
+  SEXP out = PROTECT(ffi_new_matrix(p.b.neighbours->count, p.b.neighbours->count));
+  centred_scores(&p, ffi_number(center, "center"));
+  neighbours_products(&p.b, p.spare, REAL(out));
+  UNPROTECT(2);
+  return out;
+}
+
+/* The columns' products with the weighted scores within each level, and the scores' squares. */
+SEXP ffi_loss_level_scores(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP codes, SEXP levels) {
+  const loss_pass p = start_pass(x, memory, theta, loss, PROTECT(Rf_allocVector(VECSXP, 1)));
+  const int count = ffi_count(levels, 1, p.b.rows, "levels");
+  const char *names[] = {"scores", "squares", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  evaluate(&p, p.kind->score, p.spare);
+  double squares = 0;
+  for (int i = 0; i < p.b.rows; i++) {
+    const double score = p.spare[i];
+    p.spare[i] *= p.rows.weight ? p.rows.weight[i] : 1;
+    squares += score * p.spare[i];
+  }
+  *ffi_vector_in(out, 1, 1) = squares;
+  design_level_sums(&p.b, ffi_codes(codes, p.b.rows, count), count, as_matrix(p.spare, p.b.rows, 1),
+                    ffi_matrix_in(out, 0, p.b.width, count));
   UNPROTECT(2);
   return out;
 }

@@ -12,12 +12,11 @@ SEXP ffi_interpolate_even(SEXP u, SEXP start, SEXP step, SEXP t);
 /* `noise` has a column per curve. Returns the forecasts and their ages, shaped like it. */
 SEXP ffi_forecast_noise(SEXP noise, SEXP ar, SEXP direct, SEXP ahead);
 SEXP ffi_radial_columns(SEXP x, SEXP settings);
-SEXP ffi_neighbour_products(SEXP x, SEXP values, SEXP settings);
 
 #define OPERATOR_ROUTINES                                                                          \
   ROUTINE(ffi_lay_out, 3)                                                                          \
   ROUTINE(ffi_valid_runs, 4)                                                                       \
   ROUTINE(ffi_interpolate_even, 4)                                                                 \
-  ROUTINE(ffi_forecast_noise, 4) ROUTINE(ffi_radial_columns, 2) ROUTINE(ffi_neighbour_products, 3)
+  ROUTINE(ffi_forecast_noise, 4) ROUTINE(ffi_radial_columns, 2)
 
 #endif

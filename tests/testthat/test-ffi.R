@@ -32,6 +32,12 @@ use_every_routine <- function() {
   flr(rt(24, 2) ~ (1 | gl(4, 6)), gamma = 0.5)
   flr(u, f[, 1:2], penalty = pen_sobolev(1), lambda = c(0.1, 1))
 
+  images <- array(rnorm(84), c(2, 7, 6))
+  on_fields <- list(force = op_aggregation(0.17), box = op_convolution(list(c(0, 0.2), c(0, 0.2))))
+  vcov(learn_kernel(images, images + rnorm(84), on_fields, ar = 1))
+  apply_operator(op_aggregation(0.17), images, 1:3)
+  apply_operator(on_fields$box, images, 1:4)
+
   sparse <- data.frame(id = rep(1:30, 4), s = runif(120), value = rnorm(120))
   ragged <- as_curves(sparse, id = "id", grid = "s", value = "value")
   flr(ragged, rnorm(30))
