@@ -32,8 +32,8 @@ weights. Each is first enlarged to its geometric mean with its leave-one-out val
 least squares is \eqn{r / \sqrt{1 - h}}{r / sqrt(1 - h)}.
 \item With autoregressive noise the innovations are drawn so, and run through the autoregression. A
 random walk starts from each curve's first residual, and has the fitted drift.
-\item With \code{groups} or \code{smooth}, each cluster keeps its own residuals, with one random sign. Clusters
-are described in \link{funkern-inference}.
+\item With \code{groups}, \code{smooth} or noise that is correlated across a field, each cluster keeps its own
+residuals, with one random sign. Clusters are described in \link{funkern-inference}.
 \item With a \code{family} the response is drawn from the fit's law: see \link{funkern-families}. Trials give
 shares of successes.
 }
