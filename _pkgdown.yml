@@ -37,6 +37,12 @@ reference:
   - hatvalues.funkern_fit
   - compare_fits
   - simulate.funkern_fit
+- title: Calibration
+  contents:
+  - cross_validate
+  - screen_curves
+  - funkern-channels
+  - funkern-several
 - title: Tidy tables and ggplot2
   contents:
   - tidy.funkern_fit

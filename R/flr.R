@@ -54,7 +54,7 @@
 #' @param x,y In place of `formula` and `data`, and in their positions if unnamed: curves, or
 #'   anything that [as_curves()] takes, and a numeric response with one value per curve.
 #' @return A fit of class `funkern_flr`. A matrix response gives a named list with one fit per
-#'   column, in which columns with the same rows share their factorisation.
+#'   column, in which columns with the same rows share their factorisation: see [funkern-several].
 #' @seealso [predict.funkern_flr()], and `vignette("getting-data-in")`.
 #' @examples
 #' fit <- flr(fat ~ absorb, data = tecator_meat)
@@ -155,7 +155,7 @@ fit_responses <- function(frame, source, controls, na_action) {
     })
   }
   warn_set_aside(fits)
-  if (length(fits) == 1L) fits[[1L]] else fits
+  if (length(fits) == 1L) fits[[1L]] else new_fits(fits)
 }
 
 #' Fit one response

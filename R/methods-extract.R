@@ -10,7 +10,7 @@
 #'   autoregression or the test function, as the loss sees it. `"loo"` is the filtered residual that
 #'   a row would have if the fit left it out, at the same tuning. `"deviance"`, `"pearson"` and
 #'   `"working"` are as in [glm()]. With a `family`, `"filtered"` is Pearson's, and `"loo"` is a
-#'   working residual.
+#'   working residual. For `coef()`, `"channel"` gives [weights per channel][funkern-channels].
 #' @param ... Must be empty, except for `coef()` and `nobs()`, which ignore it.
 #' @return `coef()`: the scalar coefficients, `NA` where aliased, and then each kernel's values on
 #'   its grid, with names like `absorb(850)`.
@@ -27,8 +27,11 @@
 #' head(cbind(fitted(fit), residuals(fit), residuals(fit, "loo")))
 #' nobs(fit)
 #' @export
-coef.funkern_fit <- function(object, ...) {
+coef.funkern_fit <- function(object, type = c("kernel", "channel"), ...) {
   object <- check_fit(object)
+  if (check_choice(type, "type", c("kernel", "channel")) == "channel") {
+    return(channel_coefficients(object))
+  }
   model <- object$design$model
   labels <- lapply(model$kernels, function(kernel) {
     grids <- lapply(kernel$domain$sides %||% list(kernel$domain), function(side) {

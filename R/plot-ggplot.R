@@ -19,18 +19,20 @@ autoplot.funkern_fit <- function(object, term = NULL, level = 0.95, # nolint: ob
                                  band = c("pointwise", "simultaneous", "none"), at = NULL,
                                  reference = NULL, ...) {
   check_no_dots(...)
-  object <- check_fit(object)
+  request <- c(check_band(level, band), list(at = at, reference = reference))
+  fits <- lapply(fit_list(object), check_fit)
+  object <- fits[[1L]]
   terms <- unique(check_terms(term, object))
   surfaces <- vapply(object$design$model$kernels[terms], is_surface, NA)
   if (any(surfaces) && !all(surfaces) && length(term)) {
     stop_input("term", "mixes surfaces and curves, which one ggplot cannot.", "Make two calls.")
   }
   if (any(surfaces)) terms <- terms[surfaces]
-  request <- c(check_band(level, band), list(at = at, reference = reference))
-  panels <- estimate_panels(object, terms, request)
+  panels <- response_panels(fits, terms, request)
+  response <- toString(vapply(fits, response_label, ""))
   if (any(surfaces)) {
     if (!all(surfaces)) panels[[1L]]$note <- c(panels[[1L]]$note, "For other kernels give `term`")
-    return(surface_ggplot(panels, response_label(object)))
+    return(surface_ggplot(panels, response))
   }
   first <- panels[[1L]]
   several <- length(panels) > 1L
@@ -43,7 +45,7 @@ autoplot.funkern_fit <- function(object, term = NULL, level = 0.95, # nolint: ob
     (if (several) ggplot2::facet_wrap("term", scales = "free")) +
     ggplot2::labs(
       x = paste(unique(vapply(panels, `[[`, "", "xlab")), collapse = "; "), y = first$ylab,
-      title = if (several) paste("Effects on", response_label(object)) else first$main,
+      title = if (several) paste("Effects on", response) else first$main,
       caption = paste(
         c(first$band, if (length(measure)) "Tan: the exploration measure", first$note),
         collapse = ". "

@@ -73,6 +73,8 @@ methods <- alist(
   tidy = nrow(generics::tidy(fit)), glance = nrow(generics::glance(fit)),
   augment = nrow(generics::augment(fit, newdata = table[1:20, ])),
   compare = nrow(compare_fits(fit, update(fit, method = "tikhonov"))),
+  validate = cross_validate(fit, 3)$predictions$predicted, channel = coef(fit, type = "channel"),
+  screen = screen_curves(fit, table[1:20, ])$leverage,
   again = coef(update(fit, tune = tuning(fit)))
 )
 

@@ -31,7 +31,7 @@ scenes <- list(
   scalar = list(sizes = c(n = 200, points = 101), data = alist(
     data = sim_flr(n, noise = "t", points = points)$data, fit = flr(y ~ x, data),
     other = flr(y ~ x, data, method = "tlse"), pieces = chunks(split(data, 1:2)),
-    spectrum = normal_spectrum(fit)
+    spectrum = normal_spectrum(fit), checked = cross_validate(fit, 3, data = data)
   )),
   operator = list(sizes = c(n = 20, points = 700, lags = 30), data = alist(
     operator = op_lag(seq_len(lags) - 1), kernel = exp(-5 * seq_len(lags) / lags),
@@ -69,7 +69,7 @@ fit_jobs <- function(scene, pass, gram) {
       summary.funkern_fit = summary(fit), anova.funkern_fit = anova(fit),
       coef_curve = coef_curve(fit, band = "simultaneous"), confint.funkern_fit = confint(fit),
       kernel_effect = kernel_effect(fit, cumulative = TRUE),
-      compare_fits = compare_fits(fit, other),
+      compare_fits = compare_fits(fit, other), cross_validate = cross_validate(fit, 3),
       hatvalues.funkern_fit = hatvalues(fit), rstandard.funkern_fit = rstandard(fit),
       weights.funkern_fit = weights(fit, "huber"), simulate.funkern_fit = simulate(fit, 5),
       plot.funkern_fit = plot(fit, "all"), normal_spectrum = normal_spectrum(fit),
@@ -129,7 +129,8 @@ all_jobs <- c(
     update.funkern_flr = update(fit, data = data, method = "tikhonov"),
     predict.funkern_flr = predict(fit, data), plot.funkern_spectrum = plot(spectrum),
     predict.funkern_flr = predict(fit, data, interval = "prediction"),
-    normal_spectrum = normal_spectrum(data$x)
+    normal_spectrum = normal_spectrum(data$x), screen_curves = screen_curves(fit, data),
+    coef.funkern_fit = coef(fit, type = "channel"), plot.funkern_validation = plot(checked)
   ),
   # Chunks always form the Gram matrix of the columns, as a covariance does.
   jobs("scalar", c(n = 10, points = 100),
@@ -175,6 +176,11 @@ trivial <- c(
   )),
   "print.summary_curves", "format.summary_curves", "print.summary_funkern", "nobs.funkern_fit",
   "format.funkern_operator", "plot.funkern_rate_study", "sigma.funkern_fit",
+  "print.funkern_validation", "autoplot.funkern_validation", "print.summary_funkern_fits",
+  paste0(c(
+    "[", "anova", "autoplot", "coef", "confint", "fitted", "glance", "nobs", "plot", "predict",
+    "print", "residuals", "sigma", "summary", "tidy", "update", "vcov"
+  ), ".funkern_fits"),
   outer(c("formula", "shape_rows"), c(".funkern_flr", ".funkern_kernel"), paste0)
 )
 

@@ -7,7 +7,7 @@
 \alias{nobs.funkern_fit}
 \title{Coefficients, fitted values and residuals}
 \usage{
-\method{coef}{funkern_fit}(object, ...)
+\method{coef}{funkern_fit}(object, type = c("kernel", "channel"), ...)
 
 \method{fitted}{funkern_fit}(object, ...)
 
@@ -22,13 +22,13 @@
 \arguments{
 \item{object}{A fit from \code{\link[=flr]{flr()}} or \code{\link[=learn_kernel]{learn_kernel()}}.}
 
-\item{...}{Must be empty, except for \code{coef()} and \code{nobs()}, which ignore it.}
-
 \item{type}{\code{"response"} is observed minus fitted. \code{"filtered"} is that residual after the
 autoregression or the test function, as the loss sees it. \code{"loo"} is the filtered residual that
 a row would have if the fit left it out, at the same tuning. \code{"deviance"}, \code{"pearson"} and
 \code{"working"} are as in \code{\link[=glm]{glm()}}. With a \code{family}, \code{"filtered"} is Pearson's, and \code{"loo"} is a
-working residual.}
+working residual. For \code{coef()}, \code{"channel"} gives \link[=funkern-channels]{weights per channel}.}
+
+\item{...}{Must be empty, except for \code{coef()} and \code{nobs()}, which ignore it.}
 }
 \value{
 \code{coef()}: the scalar coefficients, \code{NA} where aliased, and then each kernel's values on

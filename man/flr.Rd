@@ -87,7 +87,7 @@ anything that \code{\link[=as_curves]{as_curves()}} takes, and a numeric respons
 }
 \value{
 A fit of class \code{funkern_flr}. A matrix response gives a named list with one fit per
-column, in which columns with the same rows share their factorisation.
+column, in which columns with the same rows share their factorisation: see \link{funkern-several}.
 }
 \description{
 Fits the functional linear model
