@@ -2,6 +2,7 @@
 
 # Apply a view's settings to a block.
 ready_block <- function(block, settings) {
+  block <- thin_block(block, settings$places)
   block$eliminated <- settings$eliminated
   for (k in seq_along(settings$centers)) {
     block$columns[[k]]$center <- settings$centers[[k]]

@@ -8,7 +8,7 @@ new_view <- function(design, center = design$model$intercept, centring = NULL) {
   log <- new.env(FALSE, emptyenv())
   log$passes <- 0L
   log$marks <- design$marks
-  list(
+  on_nodes(list(
     design = design, source = if (!is.null(design$block)) first,
     fold_count = max(first$fold, length(attr(first$fold, "levels"))),
     unit = centring$unit, tied = centring$tied,
@@ -16,7 +16,7 @@ new_view <- function(design, center = design$model$intercept, centring = NULL) {
       centring[c("centers", "shift")],
       list(weight_scale = 1, filter = NULL, overhang = NULL, drift = design$model$intercept)
     )
-  )
+  ))
 }
 
 # The `centers` of a block's columns, and the `shift` and `unit` of its response.
@@ -110,12 +110,14 @@ store_small_custom <- function(block) {
 }
 
 # From the coefficients of centred rows to the user's: a matrix of changes, and a whole estimate.
-# `centring` has the `centers` and the `shift`, which are zero without an intercept.
+# `centring` has the `centers` and the `shift`, which are zero without an intercept. It may be a job
+# on nodes.
 uncentre <- function(centring, x) {
   x[1L, ] <- x[1L, ] - crossprod(centring$centers, x)
-  x
+  off_nodes(centring, x)
 }
 
 user_coefficients <- function(centring, theta) {
-  drop(uncentre(centring, cbind(theta))) + centring$shift * (seq_along(theta) == 1L)
+  theta <- drop(uncentre(centring, cbind(theta)))
+  theta + centring$shift * (seq_along(theta) == 1L)
 }

@@ -22,7 +22,7 @@ random_kernels <- function(model) {
 
 # The degrees of freedom of a system's random effects.
 random_edf <- function(job, system) {
-  sum(system$leverage[system$owner %in% random_kernels(job$model)], system$levels$edf)
+  sum(system$leverage[system$owner %in% job$random], system$levels$edf)
 }
 
 # Labels as text. A whole number reads the same whether it is stored as an integer or not.

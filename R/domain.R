@@ -15,9 +15,9 @@ new_domain <- function(kind, grid, summed, label, weights = NULL) {
 candidate_priors <- function(domain, resolution) UseMethod("candidate_priors")
 
 # More such sets, learnt from a kernel's problem from `local_problems()`, which here also has the
-# effective `size`, the noise's `variance`, a `pilot` estimate and the design's `width`, with the
-# name of the pilot's `prior` and its `resolution`. Their odds must charge for what was learnt.
-# Each holds the `grid` of its rows.
+# effective `size`, the noise's `variance` and a `pilot` estimate, with the name of the pilot's
+# `prior` and its `resolution`. Their odds must charge for what was learnt. Each holds the `grid` of
+# its rows.
 learnt_priors <- function(domain, local) UseMethod("learnt_priors")
 
 # More such sets, for a kernel that is rough or has few rows. If there are any, its weights are
@@ -59,13 +59,16 @@ smooth_probes.default <- function(domain, most) {
 
 #' @export
 domain_values.default <- function(domain, x, at) {
-  grid <- domain$grid
-  left <- pmax.int(findInterval(at, grid), 1L)
-  right <- pmin.int(left + 1L, length(grid))
-  share <- (at - grid[left]) / pmax.int(grid[right] - grid[left], 1e-300) * (right > left)
-  x[left, , drop = FALSE] * (1 - share) + x[right, , drop = FALSE] * share
+  .Call(ffi_interpolate, x, line_places(domain$grid, at))
 }
 # nolint end
 
 # The weight of each grid point in the value at each x.
 spline_columns <- function(domain, x) domain_values(domain, diag(length(domain$grid)), x)
+
+# Where some points lie on a grid, as in src/nodes.h: the point to the `left`, and the `share` of the
+# way to the next.
+line_places <- function(grid, at) {
+  left <- pmax.int(findInterval(at, grid), 1L)
+  list(left = left, share = (at - grid[left]) / c(diff(grid), Inf)[left])
+}

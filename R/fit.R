@@ -3,16 +3,14 @@
 # `design` is from `new_design()` or `chunked_design()`, and `controls` from `fit_controls()`. The
 # rest is as for `new_fit()`.
 fit_design <- function(design, controls, ...) {
-  design <- plan_elimination(design, controls)
+  design <- plan_nodes(plan_elimination(design, controls), controls)
   if (screens(controls) && is.null(controls$family)) {
     pilot <- screen_design(design, controls)
     return(fit_stages(pilot$job, pilot$design, ..., estimate = pilot$estimate))
   }
   if (screens(controls)) design <- screen_family(design, controls)
   if (!is.null(design$screen)) controls$shared <- NULL
-  view <- new_view(design)
-  if (!is.null(controls$family)) view <- anchor_at_start(view, controls)
-  fit_stages(new_job(view, controls, response = is_squared(controls)), design, ...)
+  fit_stages(first_job(design, controls), design, ...)
 }
 
 # An `estimate` from screening has settled already, unless the job's gamma is the diverging one.
@@ -32,6 +30,10 @@ fit_stages <- function(job, design, ..., estimate = NULL) {
   }
   if (!spectral) {
     estimate <- learn_priors(job, estimate)
+    finer <- revise_nodes(job, estimate, design)
+    if (!is.null(finer)) {
+      return(fit_stages(first_job(finer, replace(job$controls, "shared", NULL)), finer, ...))
+    }
     estimate <- apply_criterion(job, estimate)
     estimate <- average_priors(job, estimate)
     estimate <- balance_terms(job, estimate)
@@ -80,17 +82,18 @@ new_fit <- function(job, result, design, class, call, ...) {
     state$level <- walk_level(job, theta)
     result$tuning$drift <- if (job$model$intercept) result$theta[1L]
   }
-  state$centring <- job$view$settings[c("centers", "shift")]
+  state$centring <- list(centers = job$view$settings$whole_centers, shift = job$view$settings$shift)
   state$anchor <- job$view$settings$anchor
   controls <- job$controls
   controls$repeated <- !is.null(controls$reused)
   controls[c("shared", "reused")] <- NULL
   design$marks <- job$view$log$marks
+  design[c("nodes", "coarser_variance")] <- NULL
   fit <- list(
     format_version = fit_format_version, call = call, design = design, controls = controls,
     theta = theta + (state$level %||% 0),
     aliased = !seq_along(job$model$scalar_names) %in% job$scalars,
-    tuning = new_tuning(job, result$tuning), state = state, ...
+    tuning = new_tuning(job, result$tuning), state = state_off_nodes(job, state), ...
   )
   `class<-`(fit, c(class, "funkern_fit"))
 }

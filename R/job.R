@@ -1,5 +1,12 @@
 # A job is a problem under one filter: all that the stages need, and nothing that they learn.
 
+# A design's job before anything is known of its noise.
+first_job <- function(design, controls) {
+  view <- new_view(design)
+  if (!is.null(controls$family)) view <- anchor_at_start(view, controls)
+  new_job(view, controls, response = is_squared(controls))
+}
+
 # The moments stage. `ar` is the noise's autoregression, unless a test function is the filter. A
 # family has no filter. A pass is spared if the products with the `response` are not wanted.
 new_job <- function(view, controls, ar = controls$reused$ar, response = TRUE) {
@@ -16,6 +23,7 @@ new_job <- function(view, controls, ar = controls$reused$ar, response = TRUE) {
   model <- view$design$model
   job <- moments_job(model, moments, controls, view_centers(view), view$settings$shift, view)
   job$ar <- ar %||% numeric()
+  job$most_size <- job$most_size - copied_rows(job)
   job
 }
 
@@ -34,8 +42,8 @@ moments_job <- function(model, moments, controls, centers, shift, view = NULL) {
   job <- list(
     model = model, moments = moments, controls = controls, view = view, centers = centers,
     shift = shift, ar = numeric(), squares = squares, width = length(centers),
-    # The places of each kernel's values, and of the independent scalar columns.
-    columns = kernel_columns(model), scalars = scalars,
+    # The places of each kernel's values, of the independent scalar columns, and of random effects.
+    columns = kernel_columns(model), scalars = scalars, random = random_kernels(model),
     scalar_basis = unit_columns(scalars, length(centers)),
     # The sum over rows is this many times the objective's mean over curves.
     sum_scale = moments$curves / model$spacing,

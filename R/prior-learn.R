@@ -1,13 +1,9 @@
 # The learning stage: from a settled pilot, each domain offers further priors, which are weighed
 # with its dictionary. Their odds charge for what was learnt, so only the likelihood can judge them.
 
-# The further priors hold about 13 kB a grid point, which is near a gigabyte at this many.
-most_learnt_points <- 2^16
-
 learn_priors <- function(job, estimate) {
   open <- open_terms(estimate$terms)
   automatic <- open[vapply(estimate$terms[open], function(term) is.null(term$penalties), NA)]
-  automatic <- automatic[lengths(job$columns)[automatic] <= most_learnt_points]
   if (job$controls$tune != "auto" || length(automatic) == 0L) {
     return(estimate)
   }
@@ -63,8 +59,8 @@ learn_commons <- function(job, estimate) {
 # fewer rows than points, or spends many degrees of freedom, and its domain has priors for that.
 learn_term <- function(job, k, estimate, local) {
   domain <- job$model$kernels[[k]]$domain
-  local[c("size", "variance", "pilot", "width")] <- list(
-    estimate$size, estimate$variance, estimate$theta[local$columns], job$width
+  local[c("size", "variance", "pilot")] <- list(
+    estimate$size, estimate$variance, estimate$theta[local$columns]
   )
   edf <- sum(estimate$system$leverage[estimate$system$owner == k])
   costly <- edf > min(hedged_shares[1L] * estimate$size, 20)

@@ -17,10 +17,11 @@ most_knots <- 201L
 # edges move to the ends of their likely places, per unit of its height.
 shape_sets <- function(domain, local, causal = FALSE, discrete = FALSE) {
   position <- unit_positions(domain$grid)
-  height <- max(abs(local$pilot))
-  if (length(position) < fewest_points || !(height > 0 && local$variance > 0)) {
+  if (length(position) < fewest_points || !(max(abs(local$pilot)) > 0 && local$variance > 0)) {
     return(NULL)
   }
+  if (length(position) > most_knots) local <- with_missed(local)
+  height <- max(abs(local$pilot))
   # The search runs from the end that holds more of the pilot, whichever way the grid does.
   pilot <- local$pilot / height
   turned <- !causal && sum(pilot^2 * (position - 0.5)) > 0
@@ -42,12 +43,27 @@ shape_sets <- function(domain, local, causal = FALSE, discrete = FALSE) {
   })
 }
 
-# Knots among the points in some `order`. A third are spread evenly. The rest are where the pilot
-# changes most, or its residuals' products do, which shows detail that it missed.
-choose_knots <- function(local, order) {
-  whole <- embed_basis(cbind(local$pilot), local$columns, local$width)
-  missed <- local$b - gram_times(local$moments, whole)[local$columns] +
+# The problem with the columns' products with its pilot's residuals, which show detail that was
+# `missed`. The priors of a long kernel cannot make a spike, so the pilot gains the clearest one.
+with_missed <- function(local) {
+  squares <- gram_diagonal(local$moments) + 1e-290
+  whole <- replace(0 * squares, local$columns, local$pilot)
+  local$missed <- local$b - gram_times(local$moments, whole)[local$columns] +
     drop(local$link %*% crossprod(local$link, local$pilot))
+  squares <- squares[local$columns]
+  best <- which.max(local$missed^2 / squares)
+  if (local$missed[best]^2 / squares[best] > local$variance * clear_evidence(length(squares))) {
+    local$pilot[best] <- local$pilot[best] + local$missed[best] / squares[best]
+  }
+  local
+}
+
+# The chi-squared that is significant at 1% among so many.
+clear_evidence <- function(count) qchisq(0.01 / count, 1, lower.tail = FALSE)
+
+# Knots among the points in some `order`. A third are spread evenly. The rest are where the pilot
+# changes most, or what it missed does.
+choose_knots <- function(local, order) {
   count <- length(order)
   ranks <- function(x) {
     change <- cumsum(c(0, (diff(x[order]) / max(abs(x), 1e-300))^2))
@@ -55,7 +71,7 @@ choose_knots <- function(local, order) {
     rank(-signif(nearby, 6L), ties.method = "first")
   }
   even <- round(seq.int(1, count, length.out = most_knots %/% 3L))
-  busy <- order(pmin.int(ranks(local$pilot), ranks(missed)))
+  busy <- order(pmin.int(ranks(local$pilot), ranks(local$missed)))
   sort.int(unique(c(even, busy))[seq_len(most_knots)])
 }
 
@@ -64,13 +80,8 @@ knot_basis <- function(position, knots) {
   if (length(knots) == length(position)) {
     return(rep.int(1, length(knots)))
   }
-  rising <- order(knots)
-  at <- position[knots[rising]]
-  left <- findInterval(position, at, all.inside = TRUE)
-  share <- (position - at[left]) / (at[left + 1L] - at[left])
-  hats <- matrix(0, length(position), length(knots))
-  hats[cbind(seq_along(position), rising[c(left, left + 1L)])] <- c(1 - share, share)
-  hats
+  hats <- unit_columns(rank(knots), length(knots))
+  .Call(ffi_interpolate, hats, line_places(position[sort.int(knots)], position))
 }
 
 # The problem for the values at the knots, free of units. A shape's height has a third of the mean

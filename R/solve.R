@@ -29,7 +29,9 @@ ridge_system <- function(job, terms, loss) {
 }
 
 # The kernels whose tunings hold the `common` part of a pool.
-first_levels <- function(terms) which(lengths(lapply(terms, `[[`, "common")) > 0L)
+first_levels <- function(terms) {
+  if (length(terms) > 1L) which(lengths(lapply(terms, `[[`, "common")) > 0L)
+}
 
 # Functions on a pool's grid, as the same change in each of its members.
 spread_common <- function(job, common, x, width = job$width) {

@@ -83,9 +83,8 @@ ridge_validator <- function(local, sets) {
 }
 
 fold_errors <- function(fold, paths, ridges) {
-  products <- path_products(paths, fold$b)
   vapply(seq_len(ncol(ridges)), function(m) {
-    coef <- .Call(ffi_path_solve, paths, products, m, fold$share * ridges[, m], serial_runtime())
+    coef <- .Call(ffi_path_solve, paths, fold$b, m, fold$share * ridges[, m], serial_runtime())
     kernel <- basis_times(paths$sets[[paths$of_set[m]]]$basis, paths$priors[[m]] * coef)
     theta <- fold$whitened(fold$effects - crossprod(fold$link, kernel))
     theta[fold$columns, ] <- theta[fold$columns, ] + kernel

@@ -6,7 +6,7 @@
 # `whitened`. A random effect has none.
 local_problems <- function(job, system, response, moments = job$moments) {
   whole <- explained_problem(system, response, moments)
-  random <- random_kernels(job$model)
+  random <- job$random
   lapply(seq_along(job$columns), function(k) {
     if (!k %in% random) local_problem(system, whole, k, job$columns[[k]])
   })

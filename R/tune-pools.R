@@ -21,10 +21,16 @@ start_pools <- function(job, terms) {
   terms
 }
 
+# The first levels of the pools that have a choice of prior to make.
+open_pools <- function(terms) {
+  pools <- first_levels(terms)
+  if (length(pools)) pools[open_terms(terms[pools])]
+}
+
 # The estimate with each pool's common part tuned. It moves before the deviations, so that it is the
 # first to take a signal that either could explain.
 tune_pools <- function(job, estimate) {
-  pools <- intersect(first_levels(estimate$terms), open_terms(estimate$terms))
+  pools <- open_pools(estimate$terms)
   if (length(pools) == 0L) {
     return(estimate)
   }
@@ -42,7 +48,7 @@ tune_pools <- function(job, estimate) {
 # A level whose data show no deviation might still have a huge one, if it is quiet. So its priors
 # are made no wider than twice the other levels' median, which is about their mean.
 bound_deviations <- function(terms) {
-  for (k in intersect(first_levels(terms), open_terms(terms))) {
+  for (k in open_pools(terms)) {
     members <- terms[[k]]$common$members
     sizes <- lapply(c(terms[members], list(terms[[k]]$common)), prior_sizes)
     best <- mapply(function(term, size) {

@@ -14,7 +14,7 @@ start_terms <- function(job, earlier = NULL) {
   reused <- reused_terms(job)
   if (is.null(reused) && length(earlier) && earlier[[1L]]$frozen) earlier <- NULL
   free <- job$scalar_basis
-  random <- random_kernels(job$model)
+  random <- job$random
   terms <- vector("list", length(job$columns))
   for (k in seq_along(terms)) {
     term <- earlier[[k]] %||% reused[[k]] %||% term_controls(job, k)
@@ -163,7 +163,7 @@ tune_term <- function(job, k, term, local, curvature, criterion) {
     if (term$moving) choice <- between_choices(term$choice, choice, 1 / (1 + term$turns))
   }
   best <- which.max(choice$weight)
-  term$root <- best_root(term$sets, choice, paths$information[[best]] / per_lambda)
+  term$root <- best_root(term$sets, choice, path_information(paths, best) / per_lambda)
   term$choice <- choice
   term$path <- c(chosen$path, list(per_lambda = per_lambda))
   term
@@ -178,7 +178,7 @@ term_paths <- function(job, k, term, local) {
   if (is_strained(term)) {
     paths <- kept(paste("strained", key), factorise_paths(local, strained_sets(job, k), paths))
   }
-  factorise_paths(local, term$learnt, paths)
+  if (length(term$learnt)) factorise_paths(local, term$learnt, paths) else paths
 }
 
 # Kernels that explain the same signal would all take it, and then all drop it. So a kernel's step

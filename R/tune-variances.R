@@ -7,7 +7,7 @@ variance_ratios <- c(1e-8, 1e10)
 
 # The estimate with its random effects tuned, given the other kernels' priors.
 tune_variances <- function(job, estimate) {
-  random <- random_kernels(job$model)
+  random <- job$random
   if (length(random) == 0L || estimate$terms[[random[1L]]]$frozen) {
     return(estimate)
   }
@@ -25,7 +25,7 @@ tune_variances <- function(job, estimate) {
 # but not that of two, which cannot outvote each other. So by the share 2 / (rows in a level), an
 # effect's `balance` moves its ridge to the noise's variance under light clipping, at six gammas.
 shrink_small_levels <- function(job, estimate) {
-  random <- random_kernels(job$model)
+  random <- job$random
   profile <- estimate$profile
   if (length(random) == 0L || is.null(profile)) {
     return(estimate)
@@ -48,7 +48,7 @@ shrink_small_levels <- function(job, estimate) {
 # The variance that the random effects give a typical row, over the noise's.
 level_share <- function(job, estimate) {
   per_lambda <- ridge_per_lambda(job$sum_scale, estimate$loss$curvature)
-  sum(vapply(random_kernels(job$model), function(k) {
+  sum(vapply(job$random, function(k) {
     sum(job$squares[job$columns[[k]]]) / (per_lambda * estimate$terms[[k]]$choice$lambda)
   }, 1)) / job$moments$count
 }
@@ -56,7 +56,7 @@ level_share <- function(job, estimate) {
 # What the likelihood needs of a system and a `response`. Each effect has its present `ridges`, the
 # `information` of a typical level, and if it is dense its `own` columns, of one squared `scale`.
 variance_problem <- function(job, system, response) {
-  random <- random_kernels(job$model)
+  random <- job$random
   dense <- random[random <= length(dense_sizes(job$model))]
   basis <- system$basis
   basis[system$levels$places, ] <- 0
@@ -142,7 +142,7 @@ best_variances <- function(problem, without = integer()) {
 # likelihood ratio `statistic` of each. Inference reads an effect's prior as data, so its ridge
 # moves into the Gram matrix.
 with_random_state <- function(state, job, estimate) {
-  random <- random_kernels(job$model)
+  random <- job$random
   if (length(random) == 0L) {
     return(state)
   }

@@ -71,7 +71,7 @@ penalised_result <- function(job, estimate) {
     term_edf = kernel_edf(job, estimate),
     path = job$controls$reused$path %||% path_table(estimate$terms, kernels),
     choices = list(
-      terms = lapply(estimate$terms, kept_choices),
+      terms = Map(kept_choices, estimate$terms, as.list(job$view$design$nodes)[seq_along(terms)]),
       calibration = calibration[c("gamma", "curvature", "shares")],
       family = job$controls$family, loss = job$view$settings$anchor$loss,
       efficient = job$gammas[1L] %||% estimate$loss$gamma
@@ -90,8 +90,9 @@ penalised_result <- function(job, estimate) {
 }
 
 # What a later fit needs of a kernel's tuning.
-kept_choices <- function(term) {
+kept_choices <- function(term, nodes = NULL) {
   kept <- term[c("penalties", "resolution", "strained", "learnt", "choice")]
+  kept$nodes <- nodes
   kept$common <- if (!is.null(term$common)) kept_choices(term$common)
   kept
 }

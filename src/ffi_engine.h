@@ -26,6 +26,9 @@ SEXP ffi_tally_gaps(SEXP tallies, SEXP evidence, SEXP least);
 SEXP ffi_measure_curves(SEXP x, SEXP centers);
 SEXP ffi_mean_sizes(SEXP x, SEXP center, SEXP firsts, SEXP lasts);
 SEXP ffi_column_medians(SEXP x);
+SEXP ffi_interpolate(SEXP x, SEXP places);
+SEXP ffi_node_means(SEXP x, SEXP places, SEXP cells, SEXP weights, SEXP settings);
+SEXP ffi_node_detail(SEXP x, SEXP places, SEXP means, SEXP residuals, SEXP weight);
 SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings);
 SEXP ffi_gram_times(SEXP held, SEXP x, SEXP settings);
 SEXP ffi_product(SEXP a, SEXP b, SEXP transposed, SEXP settings);
@@ -34,8 +37,8 @@ SEXP ffi_ridge_factor(SEXP gram, SEXP ridge, SEXP settings);
 SEXP ffi_semidefinite_root(SEXP x, SEXP settings);
 SEXP ffi_cosines(SEXP angles, SEXP count, SEXP envelope, SEXP settings);
 SEXP ffi_factorise_paths(SEXP gram, SEXP priors, SEXP settings);
-SEXP ffi_path_values(SEXP paths, SEXP products, SEXP ridges, SEXP norms, SEXP settings);
-SEXP ffi_path_solve(SEXP paths, SEXP products, SEXP member, SEXP ridges, SEXP settings);
+SEXP ffi_path_values(SEXP paths, SEXP b, SEXP ridges, SEXP norms, SEXP settings);
+SEXP ffi_path_solve(SEXP paths, SEXP b, SEXP member, SEXP ridges, SEXP settings);
 SEXP ffi_minimise(SEXP system, SEXP coef, SEXP sums, SEXP limits, SEXP settings);
 SEXP ffi_eigen(SEXP gram, SEXP settings);
 SEXP ffi_spectral_project(SEXP functions, SEXP mass, SEXP phi, SEXP settings);
@@ -43,30 +46,48 @@ SEXP ffi_tlse_passes(SEXP normal, SEXP values, SEXP n, SEXP exponential, SEXP se
 SEXP ffi_tlse_nest(SEXP normal, SEXP b, SEXP settings);
 SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
 
-#define ENGINE_ROUTINES                                                                            \
-  ROUTINE(ffi_forward, 3)                                                                          \
-  ROUTINE(ffi_project, 3)                                                                          \
-  ROUTINE(ffi_adjoint, 4)                                                                          \
-  ROUTINE(ffi_gram, 3)                                                                             \
-  ROUTINE(ffi_level_sums, 5)                                                                       \
-  ROUTINE(ffi_rows, 3)                                                                             \
-  ROUTINE(ffi_decaying_means, 5)                                                                   \
-  ROUTINE(ffi_filter, 3)                                                                           \
-  ROUTINE(ffi_cluster_scores, 5)                                                                   \
-  ROUTINE(ffi_loss_rows, 5)                                                                        \
-  ROUTINE(ffi_loss_score, 4)                                                                       \
-  ROUTINE(ffi_loss_histogram, 4)                                                                   \
-  ROUTINE(ffi_loss_lag_products, 6)                                                                \
-  ROUTINE(ffi_loss_neighbour_products, 6)                                                          \
-  ROUTINE(ffi_loss_level_scores, 6) ROUTINE(ffi_tally, 3) ROUTINE(ffi_tally_runs, 1)               \
-      ROUTINE(ffi_tally_gaps, 3) ROUTINE(ffi_measure_curves, 2) ROUTINE(ffi_mean_sizes, 4)         \
-          ROUTINE(ffi_column_medians, 1) ROUTINE(ffi_gram_within, 5) ROUTINE(ffi_gram_times, 3)    \
-              ROUTINE(ffi_product, 4) ROUTINE(ffi_row_squares, 1) ROUTINE(ffi_ridge_factor, 3)     \
-                  ROUTINE(ffi_semidefinite_root, 2) ROUTINE(ffi_cosines, 4)                        \
-                      ROUTINE(ffi_factorise_paths, 3) ROUTINE(ffi_path_values, 5)                  \
-                          ROUTINE(ffi_path_solve, 5) ROUTINE(ffi_minimise, 5)                      \
-                              ROUTINE(ffi_eigen, 2) ROUTINE(ffi_spectral_project, 4)               \
-                                  ROUTINE(ffi_tlse_passes, 5) ROUTINE(ffi_tlse_nest, 3)            \
-                                      ROUTINE(ffi_posterior_signal, 4)
+/* clang-format off */
+#define ENGINE_ROUTINES \
+  ROUTINE(ffi_forward, 3) \
+  ROUTINE(ffi_project, 3) \
+  ROUTINE(ffi_adjoint, 4) \
+  ROUTINE(ffi_gram, 3) \
+  ROUTINE(ffi_level_sums, 5) \
+  ROUTINE(ffi_rows, 3) \
+  ROUTINE(ffi_decaying_means, 5) \
+  ROUTINE(ffi_filter, 3) \
+  ROUTINE(ffi_cluster_scores, 5) \
+  ROUTINE(ffi_loss_rows, 5) \
+  ROUTINE(ffi_loss_score, 4) \
+  ROUTINE(ffi_loss_histogram, 4) \
+  ROUTINE(ffi_loss_lag_products, 6) \
+  ROUTINE(ffi_loss_neighbour_products, 6) \
+  ROUTINE(ffi_loss_level_scores, 6) \
+  ROUTINE(ffi_tally, 3) \
+  ROUTINE(ffi_tally_runs, 1) \
+  ROUTINE(ffi_tally_gaps, 3) \
+  ROUTINE(ffi_measure_curves, 2) \
+  ROUTINE(ffi_mean_sizes, 4) \
+  ROUTINE(ffi_column_medians, 1) \
+  ROUTINE(ffi_interpolate, 2) \
+  ROUTINE(ffi_node_means, 5) \
+  ROUTINE(ffi_node_detail, 5) \
+  ROUTINE(ffi_gram_within, 5) \
+  ROUTINE(ffi_gram_times, 3) \
+  ROUTINE(ffi_product, 4) \
+  ROUTINE(ffi_row_squares, 1) \
+  ROUTINE(ffi_ridge_factor, 3) \
+  ROUTINE(ffi_semidefinite_root, 2) \
+  ROUTINE(ffi_cosines, 4) \
+  ROUTINE(ffi_factorise_paths, 3) \
+  ROUTINE(ffi_path_values, 5) \
+  ROUTINE(ffi_path_solve, 5) \
+  ROUTINE(ffi_minimise, 5) \
+  ROUTINE(ffi_eigen, 2) \
+  ROUTINE(ffi_spectral_project, 4) \
+  ROUTINE(ffi_tlse_passes, 5) \
+  ROUTINE(ffi_tlse_nest, 3) \
+  ROUTINE(ffi_posterior_signal, 4)
+/* clang-format on */
 
 #endif

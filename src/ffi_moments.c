@@ -1,7 +1,8 @@
 /* Algebra on Gram matrices. */
+#include "ffi_moments.h"
+
 #include "ffi_block.h"
 #include "ffi_engine.h"
-#include "moments.h"
 
 #include <string.h>
 
@@ -27,8 +28,7 @@ static moments read_moments(SEXP x, SEXP columns) {
   return moments_part(all, count > 0 ? places[0] - 1 : 0, count);
 }
 
-/* A matrix, or a vector that stands for a diagonal one. */
-static basis read_basis(SEXP x) {
+basis ffi_basis(SEXP x) {
   const int is_diagonal = !Rf_isMatrix(x);
   int rows = Rf_length(x), cols = rows;
   const double *values =
@@ -38,7 +38,7 @@ static basis read_basis(SEXP x) {
 
 /* A matrix, or a vector that stands for one column. */
 static matrix read_columns(SEXP x, int rows, const char *what) {
-  const basis b = read_basis(x);
+  const basis b = ffi_basis(x);
   if (b.columns.rows != rows) {
     ffi_refuse(what);
   }
@@ -48,7 +48,7 @@ static matrix read_columns(SEXP x, int rows, const char *what) {
 SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings) {
   const runtime host = ffi_runtime(settings);
   const moments a = read_moments(held, columns);
-  const basis b = read_basis(x);
+  const basis b = ffi_basis(x);
   if (b.columns.rows != a.held.rows) {
     ffi_refuse("basis");
   }

@@ -45,15 +45,14 @@ static void sparse_times(const runtime *host, matrix a, int transposed, matrix x
   }
 }
 
-/* out (zeroed) = B' x. */
-static void basis_cross(const runtime *host, basis b, matrix x, double *out) {
+void moments_basis_cross(const runtime *host, basis b, matrix x, double *out) {
   if (!b.is_diagonal) {
     linalg_cross(host, b.columns, x, out);
     return;
   }
   for (size_t j = 0; j < (size_t)x.cols; j++) {
-    for (size_t i = 0; i < (size_t)x.rows; i++) {
-      out[i + j * x.rows] = b.columns.values[i] * x.values[i + j * x.ld];
+    for (size_t i = 0; i < (size_t)b.columns.cols; i++) {
+      out[i + j * b.columns.cols] = b.columns.values[i] * x.values[i + j * x.ld];
     }
   }
 }
@@ -72,10 +71,10 @@ void moments_within(const runtime *host, moments a, basis b, double *out) {
   const int size = b.columns.cols;
   if (a.is_rows) {
     double *rows = runtime_doubles(host, (size_t)size * a.held.cols);
-    basis_cross(host, b, a.held, rows);
+    moments_basis_cross(host, b, a.held, rows);
     linalg_add_outer(host, as_matrix(rows, size, a.held.cols), 1, out);
   } else if (b.is_diagonal) {
-    basis_cross(host, b, a.held, out);
+    moments_basis_cross(host, b, a.held, out);
     for (size_t j = 0; j < (size_t)size; j++) {
       for (size_t i = 0; i < (size_t)size; i++) {
         out[i + j * size] *= b.columns.values[j];
@@ -90,6 +89,6 @@ void moments_within(const runtime *host, moments a, basis b, double *out) {
 
 void moments_unlink(const runtime *host, basis b, matrix link, double *within) {
   double *linked = runtime_doubles(host, (size_t)b.columns.cols * link.cols);
-  basis_cross(host, b, link, linked);
+  moments_basis_cross(host, b, link, linked);
   linalg_add_outer(host, as_matrix(linked, b.columns.cols, link.cols), -1, within);
 }

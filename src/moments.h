@@ -23,5 +23,7 @@ void moments_times(const runtime *host, moments a, matrix x, double *out);
 void moments_within(const runtime *host, moments a, basis b, double *out);
 /* Takes B' link link' B off that. */
 void moments_unlink(const runtime *host, basis b, matrix link, double *within);
+/* out (zeroed) = B' x. */
+void moments_basis_cross(const runtime *host, basis b, matrix x, double *out);
 
 #endif

@@ -10,8 +10,11 @@ typedef struct {
   double *explained; /* b'c */
   double *edf;       /* the trace of G (G + ridge I)^-1 */
   double *log_det;   /* log det(I + G / ridge) */
-  double *norm;      /* |c|^2, or NULL if it is not wanted */
+  double *norm;      /* |c|^2, zeroed */
+  double *work;      /* of length tikhonov_work(), or NULL if the norms are not wanted */
 } path_values;
+
+static inline size_t tikhonov_work(int size) { return (size_t)size * 2 * SWEPT_RIDGES; }
 
 /* Factorises G = diag(prior) gram diag(prior), on as many leading columns as the path has. */
 void tikhonov_factorise(const runtime *host, matrix gram, const double *prior,

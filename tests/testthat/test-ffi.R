@@ -14,6 +14,7 @@ use_every_routine <- function() {
   learn_kernel(u, f, operators, weights = 1:8, gamma = 0.5, ar = 1)
   fit <- learn_kernel(u, f, op_lag(0:3), tune = "cv", penalty = pen_rkhs("gaussian"), ar = 2)
   flr(matrix(rnorm(4800), 8), rnorm(8), penalty = pen_rkhs("matern32"))
+  flr(matrix(sin(1:4800), 8), 1:8)
   predict(fit, u, f = f)
   long <- matrix(rnorm(900), 6)
   vcov(learn_kernel(long, long + rnorm(900), op_lag(0:40), penalty = pen_sobolev(), groups = 1:6))
