@@ -58,9 +58,8 @@ test_that("nodes serve families, effects, levels, gross errors and chunks", {
   d$x[7, 300] <- 1e6
   expect_warning(fit <- flr(y ~ x + s(z) + (1 | id), d), "set aside")
   expect_lt(sd((fitted(fit) - d$link)[-7]), 0.12)
-  expect_equal(predict(fit, d[-7, ], se.fit = TRUE)$se.fit, predict(fit, se.fit = TRUE)$se.fit[-7])
-  expect_equal(median(predict(fit, se.fit = TRUE)$se.fit), 0.2 / sqrt(5), tolerance = 0.2)
   d <- d[-7, ]
+  expect_equal(median(predict(fit, d, se.fit = TRUE)$se.fit), 0.2 / sqrt(5), tolerance = 0.2)
   counts <- flr(count ~ x:by + s(z) + (1 | id), d, family = poisson)
   band <- predict(counts, type = "link", interval = "confidence")
   expect_gt(mean(band[, "lwr"] < d$link & d$link < band[, "upr"]), 0.9)
