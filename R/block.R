@@ -33,11 +33,15 @@ columns_channels <- function(series, lags, origin, scale, reducer = NULL) {
   )
 }
 
+# The input that a set was made from. Channels that are combined `across` keep their `raw` series.
+set_input <- function(set) set[["values"]] %||% set[["raw"]] %||% set[["series"]]
+
 # A set with other `values` of its input. Those of a nonlinear term have a spline basis on their
 # `side`, and its `series` follow them.
 with_input <- function(set, values) {
-  set$values <- values
+  set[[intersect(c("values", "raw", "series"), names(set))[1L]]] <- values
   if (!is.null(set[["side"]])) set$series <- spline_columns(set$side, values)
+  if (!is.null(set[["across"]])) set$series <- fast_times(values, set$across)
   set
 }
 

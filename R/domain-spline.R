@@ -1,6 +1,7 @@
 # The domain of a smooth: its values at some knots, between which it is a cubic spline. That is
 # natural, or with a `period` periodic. If the smooth is centred, the values' sum with the weights
-# `mass` is zero. A `fixed` one has no penalty.
+# `mass` is zero. A `fixed` one has no penalty. Knots outside a `usual` range, within which the
+# variable has some `spread`, stand for far values.
 spline_domain <- function(knots, period, fixed, label, about) {
   domain <- new_domain("spline", knots, FALSE, label, rep.int(1, length(knots)))
   ends <- c(knots[1L], if (is.null(period)) max(knots) else knots[1L] + period)
@@ -48,10 +49,29 @@ candidate_priors.funkern_spline <- function(domain, resolution) {
     free <- constrain(domain, diag(size))[, seq_len(size) > !is.null(domain$mass), drop = FALSE]
     return(list(list(null = free)))
   }
-  sets <- if (is.null(domain$period)) open_priors(domain, resolution) else circle_priors(domain)
+  sets <- if (is.null(domain$period)) far_priors(domain, resolution) else circle_priors(domain)
   lapply(sets, function(set) replace(set, "basis", list(constrain(domain, set$basis))))
 }
 # nolint end
+
+# Those of the usual knots. A far knot has the nearest one's value plus a change of its own, as if
+# the smooth's slope might hold all the way. Beyond a factor of 1,000 that would only cost digits.
+far_priors <- function(domain, resolution) {
+  if (is.null(domain[["usual"]])) {
+    return(open_priors(domain, resolution))
+  }
+  knots <- domain$grid
+  nearest <- pmin.int(pmax.int(knots, domain$usual[1L]), domain$usual[2L])
+  far <- which(nearest != knots)
+  sizes <- pmin.int(abs(knots - nearest)[far] / domain$spread, 1000)
+  domain[c("grid", "weights")] <- list(knots[-far], domain$weights[-far])
+  lapply(open_priors(domain, resolution), function(set) {
+    inner <- set$basis[match(nearest, domain$grid), , drop = FALSE]
+    set$basis <- cbind(unit_columns(far, length(knots)), inner)
+    set$priors <- lapply(set$priors, function(deviations) c(sizes * deviations[1L], deviations))
+    set
+  })
+}
 
 # Those of a line, but for white noise. Knots follow the data, so where they crowd the smooth may
 # also be stationary in their ranks, as a logarithm of a skewed variable nearly is.

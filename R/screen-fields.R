@@ -17,6 +17,7 @@ field_tallies <- function(set, center) {
 # As `wild_series()`.
 wild_field_cells <- function(set, wild) {
   x <- set$values - wild$center
-  cells <- x > wild$bars[1L] | -x > wild$bars[2L]
-  cells | rep(field_sizes(x * !cells, set, 0) > wild$stretch, each = prod(set$field))
+  excess <- bar_excess(x, wild$bars)
+  large <- field_sizes(x * (excess == 0), set, 0) > wild$stretch
+  cbind(pmax.int(excess, rep(large, each = prod(set$field))))
 }

@@ -1,41 +1,42 @@
 # Which inputs are wild. That only makes them suspect: screen-trial.R judges them.
 
-# For each set with a wild input, its median `center`, its `usual` value and the bars of
-# `input_bars()`; or NULL if there is none. The median of 31 rows resists a tenth of errors, but for
-# one time in 10^8.
+# The inputs that lie beyond a gap, `wild`; and `spiky`, which adds the spikes of a series. Each is
+# NULL if it has none of its own, or else has for each set with some its median `center`, its
+# `usual` value and the bars of `input_bars()`. The median of 31 rows resists a tenth of errors, but
+# for one time in 10^8.
 wild_inputs <- function(whole, shared = NULL) {
-  wild <- shared$wild
-  if (is.null(wild)) {
+  inputs <- shared$inputs
+  if (is.null(inputs)) {
     samples <- sample_rows(whole, 31L, inputs_at)
     centers <- lapply(samples, function(x) .Call(ffi_column_medians, x))
-    wild <- Map(wild_input, over_blocks(whole, block_input_tallies, centers), centers, samples)
-    if (!is.null(shared)) shared$wild <- wild
+    sets <- Map(input_bars, over_blocks(whole, block_input_tallies, centers), centers, samples)
+    spiky <- vapply(sets, function(set) any(set$spike < Inf), NA)
+    wild <- lapply(sets, function(set) if (isTRUE(set$beyond)) `[[<-`(set, "spike", NULL))
+    inputs <- list(wild = if (any(lengths(wild) > 0L)) wild, spiky = if (any(spiky)) sets)
+    if (!is.null(shared)) shared$inputs <- inputs
   }
-  if (any(lengths(wild) > 0L)) wild
+  inputs
 }
 
-wild_input <- function(tally, center, sample) {
-  wild <- if (!is.null(tally)) input_bars(tally)
-  if (!any(unlist(wild) < Inf)) {
+# The `bars` beyond which a value is wild, above and below; and for a series, a `stretch`, a `run`
+# or a `spike`. Each has an entry per column. It says if anything but a spike lies `beyond` them.
+input_bars <- function(tally, center, sample) {
+  if (is.null(tally$values)) {
+    return(if (isTRUE(tally$far > 0)) list(beyond = TRUE))
+  }
+  wild <- list(bars = .Call(ffi_tally_gaps, tally$values, suspect_evidence, 0))
+  if (!is.null(tally$stretches)) wild <- c(wild, series_bars(tally))
+  wild$beyond <- any(c(wild$bars, wild$stretch, wild$run) < Inf)
+  if (!wild$beyond && !any(wild$spike < Inf)) {
     return(NULL)
   }
   wild$center <- wild$usual <- center
-  if (!is.null(tally$measures)) {
+  if (!is.null(tally$curves)) {
     # Medians taken point by point make no curve that a rough slope could be applied to.
-    tame <- !wild_cells(list(values = sample), NULL, "curves", wild)[, 1L]
+    tame <- wild_excess(list(values = sample), NULL, "curves", wild)[, 1L] == 0
     if (any(tame)) wild$usual <- colMeans(sample[tame, , drop = FALSE])
   }
   wild
-}
-
-# The `bars` beyond which a value is wild, above and below; and for a series, a `stretch` or a
-# `run`.
-input_bars <- function(tally) {
-  list(
-    bars = .Call(ffi_tally_gaps, tally$values %||% tally$measures, suspect_evidence, 0),
-    stretch = if (!is.null(tally$stretches)) stretch_bar(tally$stretches),
-    run = if (!is.null(tally$runs)) run_bar(tally$runs)
-  )
 }
 
 # Each set's inputs at some rows. A series gives its value at the place of each output.
@@ -47,7 +48,9 @@ inputs_at <- function(block, rows) {
     starts <- cumsum(block$segments) - block$segments + 1L
     segment <- findInterval(rows, starts)
     cells <- set$origin[segment] + rows - starts[segment]
-    matrix(set$values[pmin.int(pmax.int(cells, 1L), length(set$values))])
+    values <- set_input(set)
+    cells <- pmin.int(pmax.int(cells, 1L), NROW(values))
+    if (is.matrix(values)) values[cells, , drop = FALSE] else matrix(values[cells])
   }, block$columns, input_kinds(block))
 }
 
@@ -58,7 +61,8 @@ block_input_tallies <- function(block, centers) {
     switch(kind,
       scalars = list(values = tally(set$values, center)),
       series = series_tallies(set, block, center),
-      curves = list(measures = tally(curve_measures(set, center), numeric(4L)))
+      smooth = list(far = sum(set$excess)),
+      curves = list(values = tally(curve_measures(set, center), numeric(4L)), curves = 1)
     )
   }, block$columns, input_kinds(block), centers)
 }

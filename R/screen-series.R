@@ -1,4 +1,5 @@
 # Faults of a series that no single value shows: a stretch in other units, and a stuck sensor.
+# Each of several channels is a series.
 
 # A lone input is suspect at three times the size of the next. A false suspicion costs only time.
 suspect_evidence <- log(3)
@@ -6,17 +7,39 @@ suspect_evidence <- log(3)
 # A stretch is long enough to hold wet and dry spells alike.
 stretch_steps <- 128L
 
-# Tallies of a series' `values`, of the sizes of its `stretches`, and of its `runs` of equal values.
+channel_values <- function(values, k) if (is.matrix(values)) values[, k] else values
+
+# Tallies, a column per channel, of a series' `values`, of the sizes of its `stretches`, of its
+# `runs` of equal values, and of its `spikes`.
 series_tallies <- function(set, block, center) {
   if (!is.null(set[["field"]])) {
     return(field_tallies(set, center))
   }
-  sizes <- stretch_sizes(set$values, center, series_stretches(set, block))
+  stretches <- series_stretches(set, block)
+  tallies <- lapply(seq_along(center), function(k) {
+    x <- channel_values(set_input(set), k)
+    list(
+      values = .Call(ffi_tally, x, center[k], NULL),
+      stretches = .Call(ffi_tally, stretch_sizes(x, center[k], stretches), 0, NULL),
+      runs = .Call(ffi_tally_runs, x), spikes = .Call(ffi_tally, spikes_of(x), 0, NULL)
+    )
+  })
+  if (length(tallies) > 1L) do.call(Map, c(list(cbind), tallies)) else tallies[[1L]]
+}
+
+# For each channel, the bars on a `stretch`, a `run` and a `spike`.
+series_bars <- function(tally) {
+  each <- function(bar, tallies) {
+    if (length(tallies)) vapply(seq_len(ncol(tallies)), function(k) bar(cbind(tallies[, k])), 1)
+  }
   list(
-    values = .Call(ffi_tally, set$values, center, NULL),
-    stretches = .Call(ffi_tally, sizes, 0, NULL), runs = .Call(ffi_tally_runs, set$values)
+    stretch = each(stretch_bar, tally$stretches), run = each(run_bar, tally$runs),
+    spike = each(spike_bar, tally$spikes)
   )
 }
+
+# A tally has eight bins to each doubling, from 2^-64.
+bin_top <- function(bin) 2^(bin / 8 - 64)
 
 # The `first` and `last` cell of the series, and the `segment`, of each stretch of a block's rows.
 series_stretches <- function(set, block) {
@@ -25,7 +48,7 @@ series_stretches <- function(set, block) {
   step <- (block$segments / counts)[segment]
   cell <- function(stretches, less) {
     cells <- set$origin[segment] + as.integer(round(stretches * step)) - less
-    pmin.int(pmax.int(cells, 1L), length(set$values))
+    pmin.int(pmax.int(cells, 1L), NROW(set_input(set)))
   }
   place <- sequence.default(counts)
   list(first = cell(place - 1L, 0L), last = cell(place, 1L), segment = segment)
@@ -42,8 +65,7 @@ stretch_sizes <- function(x, center, stretches) {
 stretch_bar <- function(tally) {
   bins <- which(tally > 0)
   quartile <- bins[which.max(cumsum(tally[bins]) >= 0.75 * sum(tally))]
-  # A tally has eight bins to each doubling, from 2^-64.
-  if (any(bins > quartile + 16L)) 4 * 2^(quartile / 8 - 64) else Inf
+  if (any(bins > quartile + 16L)) 4 * bin_top(quartile) else Inf
 }
 
 # The length beyond which a run is suspect, or Inf. Rounding alone gives runs of a few values.
@@ -55,37 +77,78 @@ stuck_runs <- function(x, bar) {
   rep.int(seq_along(runs$lengths) * (runs$lengths > bar & runs$values != 0), runs$lengths)
 }
 
-# Which cells of a series are wild, of those that the block reads? The stretches beside a wild one
-# are too, since the fault may begin or end in them.
+# The `wild_excess()` of the cells of a series that the block reads, a column per channel. Some
+# `cells` of each block may be named outright.
 wild_series <- function(set, block, wild) {
   if (!is.null(set[["field"]])) {
     return(wild_field_cells(set, wild))
   }
-  x <- set$values - wild$center
-  cells <- x > wild$bars[1L] | -x > wild$bars[2L]
-  if (wild$run < Inf) cells <- cells | stuck_runs(set$values, wild$run) > 0L
+  values <- set_input(set)
+  excess <- matrix(0, NROW(values), NCOL(values))
+  read <- in_ranges(
+    set$origin + set$window[1L], set$origin + block$segments - 1L + set$window[2L], nrow(excess)
+  )
+  bars <- rbind(numeric(ncol(excess)) + Inf, wild$bars, wild$stretch, wild$run, wild$spike)
+  for (k in which(colSums(bars < Inf) > 0)) {
+    x <- channel_values(values, k)
+    own <- bar_excess(x - wild$center[k], wild$bars[, k, drop = FALSE])
+    if (wild$run[k] < Inf) own <- pmax.int(own, stuck_runs(x, wild$run[k]) > 0L)
+    if (wild$stretch[k] < Inf) {
+      rest <- (x - wild$center[k]) * (own == 0)
+      own <- pmax.int(own, large_stretches(rest, set, block, wild$stretch[k]))
+    }
+    if (isTRUE(wild$spike[k] < Inf)) own <- pmax.int(own, abs(spikes_of(x)) > wild$spike[k])
+    excess[, k] <- own * read
+  }
+  excess[wild[["cells"]][[block$chunk %||% 1L]]] <- 1
+  excess
+}
+
+# Which of `size` cells lie in any of some ranges?
+in_ranges <- function(first, last, size) {
+  cumsum(tabulate(first, size) - tabulate(last + 1L, size)) > 0L
+}
+
+# Which cells of `x` lie in a stretch that is larger than the `bar`, or beside one? The fault may
+# begin or end there.
+large_stretches <- function(x, set, block, bar) {
   stretches <- series_stretches(set, block)
-  large <- which(stretch_sizes(x * !cells, 0, stretches) > wild$stretch)
+  large <- which(stretch_sizes(x, 0, stretches) > bar)
   near <- function(by) {
     other <- pmin.int(pmax.int(large + by, 1L), length(stretches$segment))
     ifelse(stretches$segment[other] == stretches$segment[large], other, large)
   }
-  within <- function(first, last) {
-    cumsum(tabulate(first, length(x)) - tabulate(last + 1L, length(x))) > 0L
-  }
   reach <- c(min(set$window[1L], 0L), max(set$window[2L], 0L))
   starts <- stretches$first + reach[1L] * !duplicated(stretches$segment)
   ends <- stretches$last + reach[2L] * !duplicated(stretches$segment, fromLast = TRUE)
-  (cells | within(starts[near(-1L)], ends[near(1L)])) &
-    within(set$origin + set$window[1L], set$origin + block$segments - 1L + set$window[2L])
+  in_ranges(starts[near(-1L)], ends[near(1L)], length(x))
 }
 
-# Ordinary values for a series' wild `cells`: a line across a few, and the `center` for more.
-bridge_series <- function(values, cells, center) {
-  runs <- rle(cells)
-  few <- rep.int(runs$lengths <= 8L, runs$lengths)[cells]
-  if (sum(!cells) < 2L) {
-    return(center)
+# Ordinary values for some `cells` of a series, each in its `channel`. A few in a row get the mean
+# plus the share that it predicts of a line across them, since a whole line would bias a spiky
+# input's kernel. More get the channel's `center`.
+bridge_series <- function(values, cells, channel, center) {
+  for (k in unique(channel)) {
+    at <- cells[channel == k] - (k - 1) * NROW(values)
+    x <- replace(channel_values(values, k), at, NA)
+    known <- which(!is.na(x))
+    law <- neighbour_law(x)
+    run <- cumsum(diff(c(-1, at)) > 1)
+    line <- if (length(known) > 1L) approx(known, x[known], at, rule = 2L)$y else law$mean
+    expected <- law$mean + law$slope * (line - law$mean)
+    values[cells[channel == k]] <- ifelse(tabulate(run)[run] <= 8L, expected, center[k])
   }
-  ifelse(few, approx(which(!cells), values[!cells], which(cells), rule = 2L)$y, center)
+  values[cells]
+}
+
+# The mean of each value's two neighbours.
+neighbour_means <- function(x) (c(x[-1L], NA) + c(NA, x[-length(x)])) / 2
+
+# The `mean` of a series with gaps, and the `slope` of its values on their neighbours' mean.
+neighbour_law <- function(x) {
+  level <- if (all(is.na(x))) 0 else mean(x, na.rm = TRUE)
+  around <- neighbour_means(x - level)
+  products <- (x - level) * around
+  slope <- sum(products, na.rm = TRUE) / max(sum(around[!is.na(products)]^2), 1e-300)
+  list(mean = level, slope = slope)
 }

@@ -1,15 +1,18 @@
 # Gross errors in the inputs. A true storm is the most informative row there is, so a wild input is
 # an error only if the outputs refute it.
 
-# The screen of the inputs that the outputs refute, or NULL. It takes odds of 200 to 1 that all are
-# errors, or that one picked at random is, so true ones are refuted in at most 1% of fits (Markov's
-# inequality). Then each goes at even odds; or, if all are to blame, unless it has 20 to 1 for it.
+refuting_odds <- 200
+
+# The screen of the `wild` inputs that the outputs refute, or NULL. It takes odds of 200 to 1 that
+# all are errors, or that one picked at random is, so true ones are refuted in at most 1% of fits
+# (Markov's inequality). A gap too wide for a true tail supplies part of those odds. Then each goes
+# at even odds; or, if all are to blame, unless it has 20 to 1 for it.
 refute_inputs <- function(whole, controls, wild) {
+  if (is.null(wild)) {
+    return(NULL)
+  }
   suspects <- each_block(whole, suspect_rows, wild)
-  rows <- whole$log$counts %||% length(used_rows(whole$block))
-  # Scattered errors in a series can reach most of its outputs. Then they are bridged instead.
-  crowded <- function(selection) sum(lengths(selection)) > sum(rows) / 2
-  screen <- list(wild = wild, rows = if (!crowded(suspects)) suspects)
+  screen <- list(wild = wild, rows = if (!is_crowded(whole, suspects)) suspects)
   pilot <- if (any(lengths(suspects) > 0L)) {
     # Without the suspects there may be too little left to fit, and so to refute them.
     tryCatch(sift_responses(whole, controls, screen), funkern_error_input = function(error) NULL)
@@ -18,38 +21,75 @@ refute_inputs <- function(whole, controls, wild) {
     return(NULL)
   }
   odds <- each_block(whole, block_error_odds, wild, expectations(pilot))
+  gaps <- unlist(lapply(odds, attr, "gaps"))
   events <- do.call(rbind, lapply(odds, attr, "events"))
-  all <- joint_odds(events) > log(200)
-  if (all || max(events[, "odds"]) > log(200 * nrow(events))) {
-    refuted <- Map(function(rows, odds) rows[odds > -all * log(20)], suspects, odds)
-    if (!crowded(refuted)) {
-      return(list(rows = refuted, inputs = refuted))
-    }
-    values <- unlist(each_block(whole, tamed_values, wild))
-    list(wild = wild, values = values)
+  all <- joint_odds(events) + min(gaps) > log(refuting_odds)
+  if (all || max(events[, "odds"] + gaps) > log(refuting_odds * nrow(events))) {
+    input_screen(whole, wild, Map(function(rows, odds) rows[odds > -all * log(20)], suspects, odds))
   }
 }
 
+is_crowded <- function(whole, selection) {
+  sum(lengths(selection)) > sum(whole$log$counts %||% length(used_rows(whole$block))) / 2
+}
+
+# The screen of some `wild` inputs, which the rows `refuted` read. Scattered errors in a series can
+# reach most of its outputs. Then they are bridged instead.
+input_screen <- function(whole, wild, refuted) {
+  if (!is_crowded(whole, refuted)) {
+    return(list(rows = refuted, inputs = refuted))
+  }
+  list(wild = wild, values = unlist(each_block(whole, tamed_values, wild)))
+}
+
+# The log odds that a gap gives to an error. A bar lies halfway across its gap, whose ratio is thus
+# the square of the `excess`. The first factor of 3 only made it suspect, and the outputs must
+# still give 2 to 1. Under a Pareto(1.5) tail these odds average less than 1 over all fits.
+gap_odds <- function(excess) log(pmin.int(pmax.int(excess^2 / 3, 1), refuting_odds / 2))
+
 # What a pilot expects: its coefficients `theta`, a `root` of their covariance, and the variances of
-# the `noise`, of the random effects' `levels` and of the `signal`.
+# the `noise`, of the random effects' `levels` and of the `signal`; and its `dependence`.
 expectations <- function(pilot) {
   job <- pilot$job
   estimate <- pilot$estimate
   root <- uncentre(job, estimate$system$basis %*% estimate$system$inverse)
   noise <- pilot_noise(pilot)
+  theta <- pilot_coefficients(pilot)
   list(
-    theta = pilot_coefficients(pilot), root = root * sqrt(estimate$variance),
-    noise = noise,
+    theta = theta, root = root * sqrt(estimate$variance), noise = noise,
+    dependence = serial_dependence(pilot$design, theta, noise),
     levels = noise * level_share(job, estimate),
     signal = sum(estimate$theta * gram_times(job$moments, estimate$theta)) / job$moments$count
   )
 }
 
+# For runs of 1, 2, 4, ... outputs of a curve, the variance of their noise's sum over that of
+# independent noise; at least 1.
+serial_dependence <- function(design, theta, noise) {
+  if (!design$model$operator) {
+    return(1)
+  }
+  squares <- over_blocks(plain_view(design), block_run_squares, theta, 3 * sqrt(noise))
+  pmax.int(squares / max(squares[1L], 1e-300), 1)
+}
+
+# For each of those lengths, the sum of the squared sums of residuals, which are clipped at `bound`.
+block_run_squares <- function(block, theta, bound) {
+  residuals <- pmin.int(pmax.int(working_residuals(block, theta), -bound), bound)
+  totals <- c(0, cumsum(residuals * ((block$weight %||% 1) > 0)))
+  ends <- cumsum(block$segments)
+  vapply(2^(0:9), function(step) {
+    firsts <- sequence.default(ceiling(block$segments / step), ends - block$segments + 1L, step)
+    sum(diff(totals[c(firsts, block$size + 1L)])^2)
+  }, 1)
+}
+
 # For each suspect row, the log odds that its wild input is an error, with a matrix of the `events`
-# from `weigh_events()`. An event is a row, a run of outputs of a series, or a random effect's
-# level.
+# from `weigh_events()` and the odds of their `gaps`. An event is a row, a run of outputs of a
+# series, or a random effect's level.
 block_error_odds <- function(block, wild, expected) {
-  rows <- suspect_rows(block, wild)
+  excess <- row_excess(block, wild)
+  rows <- suspect_rows(block, wild, excess)
   if (length(rows) == 0L) {
     return(NULL)
   }
@@ -86,7 +126,7 @@ block_error_odds <- function(block, wild, expected) {
   # So is one whose output repeats the input's code.
   odds[c(setdiff(event, event[witness]), event[strange & block$y[rows] %in% tame$tamed])] <- Inf
   events[, "odds"] <- odds
-  structure(odds[event], events = events)
+  structure(odds[event], events = events, gaps = gap_odds(c(tapply(excess[rows], event, max))))
 }
 
 # A wild input predicts a `swing` in the outputs, of some `size`. If it is true then what is `seen`
@@ -99,7 +139,11 @@ weigh_events <- function(seen, swing, event, doubt, expected) {
   along <- swing / pmax.int(size, 1e-300)[event]
   followed <- total(seen * along)
   noise <- pmax.int(total((seen - along * followed[event])^2) / tabulate(event), expected$noise)
-  root <- doubt(along)
+  # The swing is as smooth as a level run of `total(along)^2` outputs, whose noise adds up.
+  steps <- 1 + round(log2(pmax.int(total(along)^2, 1)))
+  dependence <- expected$dependence[pmin.int(steps, length(expected$dependence))]
+  noise <- pmax.int(noise, dependence * expected$noise)
+  root <- sqrt(dependence) * doubt(along)
   doubt <- rowSums(root^2)
   if_true <- noise + (size / 5)^2 + expected$levels * total(along)^2
   if_error <- noise + expected$signal * total(abs(along))^2
@@ -114,7 +158,8 @@ weigh_events <- function(seen, swing, event, doubt, expected) {
 joint_odds <- function(events) {
   scale <- sqrt(events[, "if_true"])
   root <- events[, !nzchar(colnames(events)), drop = FALSE] / scale
-  missed <- (events[, "followed"] - events[, "size"]) / scale
+  size <- events[, "size"]
+  missed <- pmin.int(pmax.int(events[, "followed"] - size, -size), size) / scale
   axes <- svd(root, nv = 0L)
   along <- drop(crossprod(axes$u, missed)) / (1 + axes$d^2)
   left <- missed - axes$u %*% (axes$d^2 * along)

@@ -12,10 +12,12 @@ screens <- function(controls) {
 screen_design <- function(design, controls) {
   design$screen <- NULL
   whole <- plain_view(design)
-  wild <- wild_inputs(whole, controls$shared)
-  refuted <- if (!is.null(wild)) refute_inputs(whole, controls, wild)
-  pilot <- sift_responses(whole, controls, refuted)
-  pilot$design <- label_screen(pilot$design)
+  inputs <- wild_inputs(whole, controls$shared)
+  screen <- refute_inputs(whole, controls, inputs$wild)
+  pilot <- sift_responses(whole, controls, screen)
+  spikes <- refute_spikes(whole, controls, inputs, screen, pilot)
+  if (!is.null(spikes)) pilot <- sift_responses(whole, controls, spikes)
+  pilot$design <- narrow_smooths(label_screen(pilot$design))
   pilot
 }
 
@@ -23,14 +25,37 @@ screen_design <- function(design, controls) {
 # the link's scale. A wild count stays: it may be an outbreak, and clipping bounds its pull.
 screen_family <- function(design, controls) {
   design$screen <- NULL
-  wild <- wild_inputs(plain_view(design), controls$shared)
-  if (is.null(wild)) {
+  inputs <- wild_inputs(plain_view(design), controls$shared)
+  if (all(lengths(inputs) == 0L)) {
     return(design)
   }
   linear <- c(design, list(linearised = controls$family))
   linear$model$family <- NULL
   linear$block <- linearise_block(design$block, controls$family)
-  label_screen(with_screen(design, refute_inputs(plain_view(linear), fit_controls(), wild)))
+  whole <- plain_view(linear)
+  plain <- fit_controls()
+  screen <- refute_inputs(whole, plain, inputs$wild)
+  spikes <- refute_spikes(whole, plain, inputs, screen, pilot_fit(linear, plain, screen))
+  narrow_smooths(label_screen(with_screen(design, spikes %||% screen)))
+}
+
+# A smooth whose far values were all set aside is shown over the rest.
+narrow_smooths <- function(design) {
+  if (is.null(design$screen)) {
+    return(design)
+  }
+  far <- vapply(design$model$kernels, function(kernel) !is.null(kernel$domain[["usual"]]), NA)
+  if (any(far)) far <- far & over_blocks(plain_view(design), block_far_counts) == 0
+  for (k in which(far)) {
+    domain <- design$model$kernels[[k]]$domain
+    shown <- seq(domain$usual[1L], domain$usual[2L], length.out = length(domain$shown))
+    design$model$kernels[[k]]$domain$shown <- shown
+  }
+  design
+}
+
+block_far_counts <- function(block) {
+  vapply(block$columns[-1L], function(set) sum(set[["excess"]] * (block$weight %||% 1) > 0), 1)
 }
 
 # The rows that a screen sets aside in chunks need their `labels` kept.

@@ -35,11 +35,12 @@ term_columns.funkern_channels <- function(term, value, runs, ...) {
   series <- value$series
   # No row reads a gap, but sums that run across rows may touch one.
   for (k in seq_len(ncol(series) * anyNA(value$u))) series[, k] <- fill_unread(series[, k])
-  if (isTRUE(sides$t$thinned)) series <- fast_times(series, side_reducer(sides$t))
-  columns_channels(
+  set <- columns_channels(
     series, term$stencil$lags, value$before + runs$slot, term$domain$weights,
     if (isTRUE(sides$s$thinned)) side_reducer(sides$s)
   )
+  if (isTRUE(sides$t$thinned)) set[c("raw", "across")] <- list(series, side_reducer(sides$t))
+  with_input(set, series)
 }
 
 #' @export

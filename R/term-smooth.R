@@ -21,6 +21,10 @@
 #' data as a kernel's is. The fit's `penalty` and `lambda` do not apply to it, and the tLSE refuses
 #' it.
 #'
+#' A few values that are ten times as far out as all the rest, such as a code of 9999, get knots of
+#' their own and do not bend the rest of a penalised smooth. If the response does not follow them,
+#' they are [set aside][funkern-controls] with a warning.
+#'
 #' With an intercept, a smooth has mean zero over the rows, unless `by` is numeric. So give a factor
 #' `by` a term of its own too, as in `y ~ g + s(x, by = g)`. With `df`, a level that spans only part
 #' of `x` is shown and centred over its own rows, except in chunks.
@@ -113,21 +117,35 @@ train_term.funkern_smooth <- function(term, value, label) {
   term$label <- label
   term$time <- time_kind(value)
   x <- as.double(value)
+  far <- if (is.null(term$period)) far_bars(x)
+  beyond <- if (!is.null(far)) bar_excess(x - far$center, far$bars) > 0 else FALSE
+  # The knots of an unpenalised smooth are those of splines::ns().
+  apart <- if (!term$fixed && !term$cyclic) x[beyond]
+  usual <- range(x[!beyond])
+  if (!term$fixed || term$cyclic) x <- x[!beyond]
   period <- if (term$cyclic) smooth_period(term$period, value) %||% diff(range(x))
   if (isTRUE(period > 0)) x <- min(x) + (x - min(x)) %% period
   knots <- smooth_knots(term, x, period)
   about <- new_about(label, time_prototype(value))
-  term$domain <- spline_domain(knots, period, term$fixed, label, about)
+  term$domain <- spline_domain(with_far_knots(knots, apart), period, term$fixed, label, about)
   term$domain$bounded <- !term$fixed && length(knots) < length(unique(x)) - term$cyclic
-  if (term$centred) term$domain$mass <- colMeans(spline_columns(term$domain, x))
+  means <- if (term$centred || !is.null(far)) colMeans(spline_columns(term$domain, x))
+  if (term$centred) term$domain$mass <- means
+  if (!is.null(far)) term[["far"]] <- c(far, list(means = means))
+  if (!is.null(far) && !term$cyclic) term$domain[c("usual", "spread")] <- list(usual, diff(usual) / 2)
   term
 }
 
 #' @export
 term_columns.funkern_smooth <- function(term, value, ...) {
   x <- recorded_numbers(value, list(time = term$time), term$label)
-  # A basis is not an input, so screening has no wild curves to find in it.
-  c(columns_dense(spline_columns(term$domain, as.double(x))), derived = TRUE)
+  # A basis is not an input: screening has only the `excess` of far values, and a `usual` row.
+  set <- c(columns_dense(spline_columns(term$domain, as.double(x))), derived = TRUE)
+  far <- term[["far"]]
+  if (!is.null(far)) {
+    set[c("excess", "usual")] <- list(bar_excess(as.double(x) - far$center, far$bars), far$means)
+  }
+  set
 }
 
 #' @export
@@ -146,6 +164,28 @@ smooth_period <- function(period, value) {
     period <- as.double(period, units = unit)
   }
   if (!is.null(period)) check_number(period, "period", 0, open = TRUE)
+}
+
+# The median `center` of x and the `bars` above and below it, if a few values lie far off: ten times
+# as far as the next on their side and as the upper quartile. They may be codes. More distinct
+# values than one knot would serve, or over a quarter of the rows, are a part of the domain.
+far_bars <- function(x) {
+  center <- median(x)
+  quartile <- quantile(abs(x - center), 0.75, names = FALSE)
+  bars <- vapply(c(1, -1), function(sign) {
+    sizes <- sign * (x - center)
+    sizes <- sort(unique(c(quartile, sizes[sizes > quartile])), decreasing = TRUE)
+    top <- seq_len(min(max(length(x)^(2 / 3) / 5, 3), length(sizes) - 1L))
+    gap <- max(which(sizes[top] > 10 * sizes[top + 1L] & sizes[top + 1L] > 0), 0L)
+    if (gap > 0L) sqrt(sizes[gap]) * sqrt(sizes[gap + 1L]) else Inf
+  }, 1)
+  if (any(bars < Inf)) list(center = center, bars = cbind(bars, deparse.level = 0L))
+}
+
+# On each side, the nearest and the farthest of the values `apart` get a knot.
+with_far_knots <- function(knots, apart) {
+  ends <- function(x) if (length(x)) unique(range(x))
+  c(ends(apart[apart < knots[1L]]), knots, ends(apart[apart > max(knots)]))
 }
 
 # Knots at quantiles of x, as splines::ns() has them, or of its distinct values if ties would make

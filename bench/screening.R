@@ -2,8 +2,9 @@
 #
 #   Rscript bench/screening.R [section ...]
 #
-# The sections are responses, inputs, alarms, real, time, and fresh, whose problems set none of the
-# constants. Needs airGRdatasets, and the packages of bench/problems-real.R.
+# The sections are responses, inputs, terms, slips, alarms, tails, real, time, and fresh, whose
+# problems set none of the constants. Needs airGRdatasets, and the packages of
+# bench/problems-real.R.
 
 library(funkern)
 for (file in c("peers", "problems", "problems-real", "problems-fresh", "battery")) {
@@ -40,6 +41,43 @@ series <- function(kernel, noise, n, input = function(n) stats::arima.sim(list(a
     x = u, y = 2 + signal + e, noise = e,
     fit = function(x, y) learn_kernel(x, y, op_lag(0:29), max_gap = 0),
     error = function(fit) sum((coef(fit) - c(2, truth))^2)
+  )
+}
+
+# Channels by 12 lags, with a `grid` if they are curves.
+channels <- function(noise, count, grid = NULL, draw = stats::rnorm, n = 800) {
+  x <- matrix(stats::filter(matrix(draw(n * count), n), 0.5, "recursive"), n)
+  truth <- outer(stats::dgamma(1:12, 3), sin(4 * seq_len(count) / count))
+  lagged_sum <- function(k) stats::filter(x[, k], truth[, k], sides = 1)
+  signal <- rowSums(vapply(seq_len(count), lagged_sum, numeric(n)))
+  y <- signal + 0.4 * stats::sd(signal, na.rm = TRUE) * noise(numeric(n), NULL)
+  list(
+    x = x, y = y, error = function(fit) sum((coef_curve(fit)$estimate - truth)^2),
+    fit = function(x, y) {
+      if (!is.null(grid)) x <- curves(x, grid)
+      learn_kernel(y ~ lagged(x, 0:11), list(y = y, x = x), max_gap = 0)
+    }
+  )
+}
+
+images <- function(noise, size, draw = stats::rnorm, n = 150) {
+  x <- array(draw(n * size^2), c(n, size, size))
+  truth <- outer(sin(3 * seq_len(size) / size), cos(3 * seq_len(size) / size))
+  signal <- drop(matrix(x, n) %*% c(truth))
+  list(
+    x = x, y = signal + 0.4 * stats::sd(signal) * noise(numeric(n), NULL),
+    fit = function(x, y) flr(y ~ fterm(x, integral = "sum")),
+    error = function(fit) sum((coef_curve(fit, level = NULL)$estimate - truth)^2)
+  )
+}
+
+smooth <- function(noise, effect, draw = function(n) stats::rnorm(n, 20, 8), n = 300) {
+  x <- draw(n)
+  new <- data.frame(x = stats::quantile(x, 1:49 / 50))
+  list(
+    x = x, y = effect(x) + 0.4 * stats::sd(effect(x)) * noise(numeric(n), NULL),
+    fit = function(x, y) flr(y ~ s(x)),
+    error = function(fit) mean((predict(fit, new) - effect(new$x))^2)
   )
 }
 
@@ -109,6 +147,22 @@ gross_inputs <- function(title, problems, replicates) {
   }, function(table) utils::head(table[order(-table$ratio), ], 8))
 }
 
+# Errors in single cells of an input of any shape.
+cell_faults <- list(
+  "-999" = function(x) -999, "9999" = function(x) 9999, times_10 = function(x) 10 * x
+)
+
+gross_cells <- function(title, problems, counts, faults, replicates) {
+  cells <- cells_of(problem = names(problems), cells = counts, fault = faults)
+  report(title, cells, replicates, function(cell) {
+    p <- problems[[cell$problem]](clean_noises$normal)
+    at <- sample(length(p$x), as.integer(cell$cells))
+    x <- replace(p$x, at, cell_faults[[cell$fault]](p$x[at]))
+    # A missing value in a series costs many outputs, so the fit without the faults is the mark.
+    against_clean(p, x, p$y)
+  })
+}
+
 false_alarms <- function(title, problems, noises, replicates) {
   cells <- cells_of(problem = names(problems), noise = names(noises))
   report(title, cells, replicates, function(cell) {
@@ -141,6 +195,34 @@ tried_storms <- list(
   }
 )
 
+other_terms <- list(
+  channels = function(noise) channels(noise, 4),
+  bands = function(noise) channels(noise, 100, 1:100, n = 300),
+  images = function(noise) images(noise, 10),
+  smooth = function(noise) smooth(noise, function(x) sin(x / 4))
+)
+slipping <- list(
+  red = tried$series,
+  white = function(noise) series(operator_kernels$decay, noise, 1000, stats::rnorm),
+  seasonal = function(noise) {
+    warmth <- function(n) 8 + 7 * sin(seq_len(n) / 58) + stats::arima.sim(list(ar = 0.7), n)
+    series(fresh_kernels$hump, noise, 1500, warmth)
+  },
+  skewed = function(noise) series(fresh_kernels$swing, noise, 2000, stats::rexp),
+  rain = function(noise) {
+    showers <- function(n) stats::rexp(n) * (stats::runif(n) < 0.5)
+    series(operator_kernels$decay, noise, 2000, showers)
+  },
+  channels = other_terms$channels
+)
+true_tails <- list(
+  channels = function(noise) channels(noise, 4, draw = function(n) stats::rt(n, 2), n = 400),
+  images = function(noise) images(noise, 6, function(n) stats::rt(n, 1.5)),
+  logarithm = function(noise) smooth(noise, log, function(n) stats::rlnorm(n, 0, 2), 150),
+  saturating = function(noise) smooth(noise, atan, function(n) stats::rt(n, 1.5), 150),
+  doses = function(noise) smooth(noise, log1p, function(n) rep_len(c(0:4, 10, 200), n), 70)
+)
+
 fresh <- c(
   lapply(fresh_designs, function(design) {
     function(noise = fresh_noises$exponential) regression(design, noise, min(design$n, 600))
@@ -148,6 +230,16 @@ fresh <- c(
   list(swing = function(noise = fresh_noises$laplace) {
     series(fresh_kernels$swing, noise, 2000, stats::rexp)
   })
+)
+fresh_slipping <- list(
+  persistent = function(noise) {
+    series(fresh_kernels$swing, fresh_noises$laplace, 1200, function(n) cumsum(stats::rnorm(n)))
+  },
+  counts = function(noise) series(fresh_kernels$hump, noise, 800, function(n) stats::rpois(n, 3)),
+  ozone = function(noise) {
+    level <- function(n) exp(0.4 * stats::arima.sim(list(ar = 0.6), n))
+    series(operator_kernels$sine, fresh_noises$exponential, 3000, level)
+  }
 )
 fresh_storms <- list(
   stormy = function(noise) regression(stormy(second_designs$decay, 1.5), noise, 80),
@@ -206,10 +298,14 @@ sections <- list(
   responses = function() gross_responses("Gross responses", tried, 8),
   inputs = function() gross_inputs("Gross inputs", tried, 6),
   alarms = function() false_alarms("Clean data", c(tried, tried_storms), clean_noises, 50),
+  terms = function() gross_cells("Codes", other_terms, c("1", "8"), c("-999", "9999"), 3),
+  slips = function() gross_cells("Slipped decimals", slipping, c("8", "40"), "times_10", 8),
+  tails = function() false_alarms("True tails", true_tails, clean_noises[1:3], 30),
   real = real_data, time = timings,
   fresh = function() {
     gross_responses("Fresh gross responses", fresh, 6)
     gross_inputs("Fresh gross inputs", fresh, 5)
+    gross_cells("Fresh slipped decimals", fresh_slipping, c("5", "25"), "times_10", 5)
     false_alarms("Fresh clean data", c(fresh, fresh_storms), clean_noises, 30)
   }
 )

@@ -97,14 +97,16 @@ mean would leave. They may be a quarter of the rows. The gap is a ratio of 2 for
 more, of 10 for four and of 90 for two; what falls short is left to the loss. Ties at the
 median, such as the zeros of a rare event, make no gap, and nor does a binary response. In a
 series, a run of one value that is far longer than any other goes too, if it fits badly.
-\item Those that read a wild input which the outputs do not follow: a value of a series or of a
-scalar term; a curve far higher, lower, rougher or flatter than the rest; or a stretch of a
-series that is stuck, or far larger than the rest. A true storm stays in. If most outputs of a
-series read such a value, the values are set aside instead, and filled in.
+\item Those that read a wild input which the outputs do not follow: a value of a series, a channel, a
+scalar term or the variable of a smooth; a curve or image far higher, lower, rougher or flatter
+than the rest; a stretch of a series that is stuck, or far larger than the rest; or spikes
+scattered through a series, such as slipped decimals. A true storm stays in. If most outputs of
+a series read such a value, the values are set aside instead, and filled in.
 }
 
-An error that lies within the range of the true values is not found. The inputs of \code{\link[=op_custom]{op_custom()}}
-and of smooths are not screened. Under a \code{family} only inputs are: a wild count is clipped.
+An error that lies within the range of the true values is found only in a series that has larger
+ones too. The inputs of \code{\link[=op_custom]{op_custom()}} are not screened. Under a \code{family} only inputs are: a wild
+count is clipped.
 
 One warning of class \code{funkern_warning_screen} lists the rows, and \code{summary()}, \code{plot()} and
 \code{augment()} show them. They keep their fitted values and residuals, and do not count in \code{nobs()}.

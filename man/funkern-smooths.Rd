@@ -28,6 +28,10 @@ of them, and at most 100, and \code{summary()} says if they were too few. Its pr
 data as a kernel's is. The fit's \code{penalty} and \code{lambda} do not apply to it, and the tLSE refuses
 it.
 
+A few values that are ten times as far out as all the rest, such as a code of 9999, get knots of
+their own and do not bend the rest of a penalised smooth. If the response does not follow them,
+they are \link[=funkern-controls]{set aside} with a warning.
+
 With an intercept, a smooth has mean zero over the rows, unless \code{by} is numeric. So give a factor
 \code{by} a term of its own too, as in \code{y ~ g + s(x, by = g)}. With \code{df}, a level that spans only part
 of \code{x} is shown and centred over its own rows, except in chunks.

@@ -39,8 +39,8 @@ An image that is all \code{NA} is a missing row, and any other \code{NA} is an e
 In the formula of \code{\link[=learn_kernel]{learn_kernel()}}, \code{X} has a row per time step and a column per channel. Curves,
 or column names that are rising numbers, place the channels along an axis. Otherwise they are
 numbered in order, \code{at} takes their names too, and the data decide whether neighbours act alike.
-Each channel's short gaps are filled as a lone input's are. Channels are not screened for wild
-values, and a response that outlasts the lags is not looked for.
+Each channel's short gaps are filled as a lone input's are. Each is screened for wild values in
+the same way, but a response that outlasts the lags is not looked for.
 }
 
 \section{A response of curves}{

@@ -22,6 +22,7 @@ SEXP ffi_loss_neighbour_products(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEX
 SEXP ffi_loss_level_scores(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP codes, SEXP levels);
 SEXP ffi_tally(SEXP x, SEXP centers, SEXP weights);
 SEXP ffi_tally_runs(SEXP x);
+SEXP ffi_spikes(SEXP x);
 SEXP ffi_tally_gaps(SEXP tallies, SEXP evidence, SEXP least);
 SEXP ffi_measure_curves(SEXP x, SEXP centers);
 SEXP ffi_mean_sizes(SEXP x, SEXP center, SEXP firsts, SEXP lasts);
@@ -65,6 +66,7 @@ SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
   ROUTINE(ffi_loss_level_scores, 6) \
   ROUTINE(ffi_tally, 3) \
   ROUTINE(ffi_tally_runs, 1) \
+  ROUTINE(ffi_spikes, 1) \
   ROUTINE(ffi_tally_gaps, 3) \
   ROUTINE(ffi_measure_curves, 2) \
   ROUTINE(ffi_mean_sizes, 4) \

@@ -28,6 +28,14 @@ SEXP ffi_tally_runs(SEXP x) {
   return out;
 }
 
+SEXP ffi_spikes(SEXP x) {
+  const double *values = ffi_doubles(x, ANY_LENGTH, "values");
+  SEXP out = PROTECT(ffi_new_vector(Rf_xlength(x)));
+  screen_spikes(values, Rf_xlength(x), REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
 SEXP ffi_tally_gaps(SEXP tallies, SEXP evidence, SEXP least) {
   int bins = 0, cols = 0;
   const double *tally = ffi_matrix(tallies, &bins, &cols, "tally");

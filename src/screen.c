@@ -113,6 +113,18 @@ void screen_measure_curves(const double *x, int rows, int cols, const double *ce
   }
 }
 
+static inline double lesser(double a, double b) { return a < b ? a : b; }
+
+void screen_spikes(const double *x, size_t count, double *out) {
+  for (size_t i = 0; i < count; i++) {
+    const double a = x[i - (i > 0) - (i > 1)], b = x[i - (i > 0)];
+    const double c = x[i + (i + 1 < count)], d = x[i + (i + 1 < count) + (i + 2 < count)];
+    /* The least and the greatest of the four cannot be the median. */
+    const double p = greater(lesser(a, b), lesser(c, d)), q = lesser(greater(a, b), greater(c, d));
+    out[i] = x[i] - greater(lesser(p, q), lesser(greater(p, q), x[i]));
+  }
+}
+
 double screen_mean_size(const double *x, size_t count, double center) {
   double sum = 0;
   for (size_t i = 0; i < count; i++) {

@@ -22,6 +22,8 @@ void screen_gaps(const double *tally, double evidence, double least, double *bar
 /* out (rows x CURVE_MEASURES), for each row of x: its greatest and least difference from `center`,
  * the greatest step in that difference, and one over its own greatest step. */
 void screen_measure_curves(const double *x, int rows, int cols, const double *center, double *out);
+/* out = x less the median of itself and two neighbours on each side. The ends are repeated. */
+void screen_spikes(const double *x, size_t count, double *out);
 /* The mean of |x - center|. */
 double screen_mean_size(const double *x, size_t count, double center);
 
