@@ -58,9 +58,10 @@ fold_units <- function(trial, count) {
     place <- (ave(curve, curve, FUN = seq_along) - 0.5) / tabulate(curve)[curve]
     list(place = place, noun = "stretches")
   } else if (isTRUE(trial$ordered)) {
-    list(place = (curve - 0.5) / max(curve), noun = "runs of curves")
+    list(place = (curve - 0.5) / max(curve), noun = "runs of neighbours")
   } else {
-    list(code = curve, noun = if (has_table(trial$fit)) "whole series" else "whole curves")
+    noun <- if (is.null(block$lattice)) "curves" else "fields"
+    list(code = curve, noun = paste("whole", if (has_table(trial$fit)) "series" else noun))
   }
 }
 

@@ -3,8 +3,10 @@
 kernel_trial <- function(fit, data, env) {
   block <- fit$design$block
   block["weight"] <- list(given_weights(fit))
+  # A stretch of a field is a band, and a step across it passes a whole slice of cells.
+  stride <- prod(utils::head(fit$layout[["shape"]], -1L))
   trial <- c(row_lines(fit), list(
-    fit = fit, block = block, gap = max(integral_sizes(fit$design$model), 0L),
+    fit = fit, block = block, gap = stride * max(integral_sizes(fit$design$model), 0L),
     capped = !reads_own_response(fit), order = if (has_table(fit)) order(table_rows(fit)),
     labels = function(folds) labels_on_rows(folds, fit)
   ))

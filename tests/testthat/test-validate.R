@@ -166,3 +166,15 @@ test_that("curves through an operator are held out whole", {
   expect_equal(checked$predicted[checked$fold == 1], c(t(expected[, -(1:2)])))
   expect_identical(cross_validate(fit, 3)$scheme, "3 folds of whole curves")
 })
+
+test_that("fields are held out whole, or in bands if they are few", {
+  withr::local_seed(6L)
+  u <- array(rnorm(432), c(3L, 12L, 12L))
+  f <- u + rnorm(432, sd = 0.1)
+  blur <- op_convolution(radius = 0.1)
+  fit <- learn_kernel(u, f, blur, lambda = 1e-9, ar = 0)
+  checked <- cross_validate(fit, 1:3)$predictions
+  expected <- as.array(predict(update(fit, subset = 2:3), u))[1L, , ]
+  expect_equal(checked$predicted[checked$fold == 1L], expected[!is.na(expected)])
+  expect_identical(cross_validate(fit, 4)$scheme, "4 folds of stretches")
+})
