@@ -8,7 +8,7 @@
 #' | `coef()`, `fitted()`, `residuals()` | A matrix with a column per response |
 #' | `predict()` | Such a matrix; with an interval, `se.fit` or terms, a list by response |
 #' | `nobs()`, `sigma()` | A named vector |
-#' | `summary()`, `anova()`, `confint()`, `vcov()` | A list by response |
+#' | `summary()`, `anova()`, `confint()`, `vcov()`, `weights()` | A list by response |
 #' | `tidy()`, `glance()` | One table, with the column `response` |
 #' | `plot()`, `autoplot()` | A panel for each response |
 #' | `update()` | Fits of the same class |
@@ -105,6 +105,9 @@ nobs.funkern_fits <- function(object, ...) unlist(each_fit(object, nobs, ...))
 
 #' @export
 sigma.funkern_fits <- function(object, ...) unlist(each_fit(object, sigma, ...))
+
+#' @export
+weights.funkern_fits <- function(object, ...) each_fit(object, weights, ...)
 
 #' @export
 vcov.funkern_fits <- function(object, ...) each_fit(object, vcov, ...)

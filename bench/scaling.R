@@ -179,7 +179,7 @@ trivial <- c(
   "print.funkern_validation", "autoplot.funkern_validation", "print.summary_funkern_fits",
   paste0(c(
     "[", "anova", "autoplot", "coef", "confint", "fitted", "glance", "nobs", "plot", "predict",
-    "print", "residuals", "sigma", "summary", "tidy", "update", "vcov"
+    "print", "residuals", "sigma", "summary", "tidy", "update", "vcov", "weights"
   ), ".funkern_fits"),
   outer(c("formula", "shape_rows"), c(".funkern_flr", ".funkern_kernel"), paste0)
 )

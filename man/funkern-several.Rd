@@ -35,7 +35,7 @@ With a matrix response, \code{\link[=flr]{flr()}} gives a named list with a fit 
    \code{coef()}, \code{fitted()}, \code{residuals()} \tab A matrix with a column per response \cr
    \code{predict()} \tab Such a matrix; with an interval, \code{se.fit} or terms, a list by response \cr
    \code{nobs()}, \code{sigma()} \tab A named vector \cr
-   \code{summary()}, \code{anova()}, \code{confint()}, \code{vcov()} \tab A list by response \cr
+   \code{summary()}, \code{anova()}, \code{confint()}, \code{vcov()}, \code{weights()} \tab A list by response \cr
    \code{tidy()}, \code{glance()} \tab One table, with the column \code{response} \cr
    \code{plot()}, \code{autoplot()} \tab A panel for each response \cr
    \code{update()} \tab Fits of the same class \cr

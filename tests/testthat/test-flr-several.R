@@ -17,6 +17,7 @@ test_that("the methods give a column for each response, with the rows in order",
   expect_identical(predict(fits, d, se.fit = TRUE)$y2, predict(fits$y2, d, se.fit = TRUE))
   expect_identical(confint(fits)$y, confint(fits$y))
   expect_identical(vcov(fits)$y, vcov(fits$y))
+  expect_identical(weights(fits, "huber")$y, weights(fits$y, "huber"))
   expect_identical(anova(fits)$y, anova(fits$y))
   expect_identical(nrow(fitted(update(fits, na.action = na.exclude))), 90L)
   expect_equal(coef(update(fits, . ~ . - z))[, "y"], coef(flr_ols(y ~ x, d)))
