@@ -11,7 +11,7 @@
 #' | `groups` | whole groups, at random |
 #' | Rows of [flr()] | rows at random, with a binary response's cases spread evenly |
 #' | As many series, curves or fields of [learn_kernel()] as folds | whole ones, at random |
-#' | Fewer, or a term that belongs to one series | a stretch of each series, or a band of each field |
+#' | Fewer, or a term for one of them | a stretch of each, which in a field is a band |
 #' | [snapshot_pairs()] | runs of snapshots, as they were prepared for the fit |
 #'
 #' Outputs within a kernel's length of a stretch do not train its fit, up to a quarter of the

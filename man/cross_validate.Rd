@@ -65,7 +65,7 @@ tuning. Steps taken before the call, as in \code{flr(curve_msc(x), y)}, are not 
    \code{groups} \tab whole groups, at random \cr
    Rows of \code{\link[=flr]{flr()}} \tab rows at random, with a binary response's cases spread evenly \cr
    As many series, curves or fields of \code{\link[=learn_kernel]{learn_kernel()}} as folds \tab whole ones, at random \cr
-   Fewer, or a term that belongs to one series \tab a stretch of each series, or a band of each field \cr
+   Fewer, or a term for one of them \tab a stretch of each, which in a field is a band \cr
    \code{\link[=snapshot_pairs]{snapshot_pairs()}} \tab runs of snapshots, as they were prepared for the fit \cr
 }
 
