@@ -44,7 +44,8 @@ term_columns.funkern_nonlinear_lags <- function(term, value, runs, axis, ...) {
   origin <- run_origins(value, runs)
   set <- columns_channels(NULL, term$stencil$lags, origin, term$domain$weights, reducer)
   set[c("side", "extent")] <- list(sides$t, range(read_values(term$stencil, value, runs)))
-  with_input(set, fill_unread(value$u))
+  set$values <- fill_unread(value$u)
+  with_input(set, set$values)
 }
 
 #' @export
