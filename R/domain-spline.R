@@ -31,7 +31,7 @@ domain_values.funkern_spline <- function(domain, x, at) {
     x <- rbind(x, x[1L, ])
   }
   values <- vapply(seq_len(ncol(x)), function(k) {
-    splinefun(knots, x[, k], if (cyclic) "periodic" else "natural")(at)
+    splinefun(knots, x[, k], if (cyclic) "periodic" else "natural", ties = "ordered")(at)
   }, numeric(length(at)))
   `dim<-`(values, c(length(at), ncol(x)))
 }

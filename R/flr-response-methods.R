@@ -9,120 +9,39 @@ kernel_fit <- function(fit) {
 refuse_curve_response <- function(arg) {
   stop_response(
     arg, "has a response of curves, for which this is not available.",
-    "Use coef_curve(), anova(), predict() or residuals(): see help(\"funkern-surfaces\")."
+    "Use summary(), compare_fits() or residuals(): see help(\"funkern-surfaces\")."
   )
 }
 
-#' Predict a response of curves
-#'
-#' @param object A fit from [flr()] whose response is [curves()]: see [funkern-surfaces].
-#' @param newdata As for [predict.funkern_flr()]. `NULL` means the training rows.
-#' @param interval A string. `"confidence"` adds a pointwise band for the mean curve.
-#' @param level A number: the band's coverage.
-#' @param se.fit A flag: add the standard errors?
-#' @param at The grid of the result, within that of the response. `NULL` is the response's grid, or
-#'   one that spans its curves if each has its own.
-#' @param type `"response"`, the only one.
-#' @param ... Must be empty.
-#' @return Curves, one per row, which are `NA` for a row with a missing variable. With an interval
-#'   or `se.fit`, a list of the curves `fit`, and `lwr` and `upr` or `se.fit`.
-#'
-#'   `fitted()` and `residuals()` are curves on the response's own points, with its gaps.
-#' @examples
-#' t <- seq(0, 1, length.out = 20)
-#' z <- rnorm(40)
-#' y <- curves(outer(z, sin(3 * t)) + rnorm(800, sd = 0.3), t)
-#' fit <- flr(y ~ z)
-#' predict(fit, data.frame(z = 1:2), interval = "confidence")
-#' residuals(fit)
-#' @export
-predict.funkern_response <- function(object, newdata = NULL, interval = c("none", "confidence"),
-                                     level = 0.95, se.fit = FALSE, # nolint: object_name.
-                                     at = NULL, type = "response", ...) {
-  check_no_dots(...)
-  fit <- check_fit(kernel_fit(object))
-  check_choice(type, "type", "response")
-  banded <- check_choice(interval, "interval", c("none", "confidence")) != "none"
-  level <- check_level(level)
-  if (check_flag(se.fit, "se.fit") || banded) fit <- with_inference(fit)
-  axis <- fit$response$axis
-  grid <- sort(unique(check_on_side(at %||% axis$grid, list(shown = axis$grid), axis$about, "t")))
-  units <- c(fit$units, list(blueprint = fit$blueprint, aliased = FALSE))
-  rows <- if (is.null(newdata)) training_rows(units) else new_rows(units, newdata)
-  count <- NROW(rows$columns[[1L]]$values)
-  found <- response_values(
-    fit, rows, rep(seq_len(count), length(grid)), rep(grid, each = count), se.fit || banded, level
-  )
-  parts <- c(
-    list(fit = found$mean), if (se.fit) list(se.fit = found$se),
-    if (banded) list(lwr = found$mean - found$reach, upr = found$mean + found$reach)
-  )
-  parts <- lapply(parts, function(values) {
-    new_curves(place_rows(matrix(as.double(values), count, length(grid)), rows), grid, axis$about)
-  })
-  if (length(parts) == 1L) parts$fit else parts
+# The kernels of each term that a user sees, by its name. A random effect has several.
+response_terms <- function(fit) {
+  names <- vapply(fit$design$model$kernels, function(kernel) kernel$effect %||% kernel$name, "")
+  split(seq_along(names), factor(names, unique(names)))
 }
 
-# The `mean` at the points `t` of each `curve` among some `rows`, and with `errors` its `se` and the
-# `reach` of its interval. The design is formed a piece at a time.
-response_values <- function(fit, rows, curve, t, errors = FALSE, level = NULL) {
-  pieces <- split(seq_along(t), seq_along(t) %/% max(2^22 %/% length(fit$theta), 1))
-  parts <- lapply(unname(pieces), function(own) {
-    block <- new_block(NULL, response_columns(fit$design$model, rows$columns, curve[own], t[own]))
-    mean <- block_forward(block, fit$theta) + (rows$offset[curve[own]] %||% 0)
-    if (!errors) {
-      return(list(mean = mean))
-    }
-    found <- combine_coefficients(fit, seq_along(fit$theta), function(x) project_rows(block, x))
-    list(mean = mean, se = found$se, reach = half_width(found, level))
-  })
-  if (length(parts)) do.call(Map, c(list(c), parts))
+# The kernels of the one that the argument `term` means.
+response_term <- function(term, fit) {
+  terms <- response_terms(fit)
+  terms[[kernel_number(list(kernels = lapply(names(terms), function(x) list(name = x))), term)]]
 }
 
-# The training curves' observed points, with their `fitted` values.
-fitted_points <- function(fit) {
-  points <- curve_points(fit$response$y)
-  found <- response_values(fit, training_rows(fit$units), point_owners(points), points$s)
-  c(points, list(fitted = found$mean))
-}
-
-# A value for each observed point as curves like the response, padded under `na.exclude`.
-like_response <- function(fit, values) {
-  y <- fit$response$y
-  if (!is_ragged(y)) {
-    shape <- t(curve_values(y))
-    values <- t(replace(shape, !is.na(shape), values))
+# What `term_tests()` gives, with a row for each of those. A random effect's `sd` is its root mean
+# square along t.
+response_tests <- function(fit) {
+  table <- term_tests(fit)
+  terms <- response_terms(fit)
+  for (own in terms[lengths(terms) > 1L]) {
+    table[own[1L], c("edf", "statistic", "p.value")] <- variance_test(fit, own)
+    table$sd[own[1L]] <- sqrt(sum(table$sd[own]^2))
   }
-  rows <- training_rows(fit$units)
-  setNames(with_values(y, values)[unname(rows$at)], rows$names)
+  list2DF(replace(table[vapply(terms, `[`, 0L, 1L), ], "term", list(names(terms))))
 }
-
-#' @rdname predict.funkern_response
-#' @export
-fitted.funkern_response <- function(object, ...) {
-  check_no_dots(...)
-  fit <- check_fit(kernel_fit(object))
-  like_response(fit, fitted_points(fit)$fitted)
-}
-
-#' @rdname predict.funkern_response
-#' @export
-residuals.funkern_response <- function(object, type = "response", ...) {
-  check_no_dots(...)
-  check_choice(type, "type", "response")
-  fit <- check_fit(kernel_fit(object))
-  points <- fitted_points(fit)
-  like_response(fit, points$value - points$fitted)
-}
-
-# Each curve's weight.
-curve_weights <- function(fit) fit$units$design$block$weight %||% rep.int(1, length(fit$response$y))
 
 # The residuals' root mean square `sigma`, and the share `r.squared` of the variation about the mean
 # curve that the fit explains, or about zero if it has no intercept.
 response_scores <- function(fit) {
   points <- fitted_points(fit)
-  weight <- curve_weights(fit)[point_owners(points)]
+  weight <- curve_weights(fit$units)[point_owners(points)]
   about <- points$value - (fit$units$offset[point_owners(points)] %||% 0)
   # A gross error says nothing of the fit.
   weight[fit$response$aside] <- 0
@@ -137,12 +56,13 @@ response_scores <- function(fit) {
 response_heading <- function(fit) {
   lines <- fit_heading(fit)
   aside <- NROW(fit$response$set_aside)
+  points <- length(weighted_points(fit$response$y, fit$units)$s) - aside
   grouped <- !is.null(fit$units$design$block$group)
   c(
     sub("Regression on curves", "Regression of curves", lines[-length(lines)], fixed = TRUE),
     paste0(
-      "Data: ", counted(fit$state$count, "point"), " of ",
-      counted(sum(curve_weights(fit) > 0), "curve"),
+      "Data: ", counted(points, "point"), " of ",
+      counted(sum(curve_weights(fit$units) > 0), "curve"),
       if (grouped) paste(" in", counted(fit$state$groups, "group"))
     ),
     if (length(fit$units$na.action)) paste0("  (", naprint(fit$units$na.action), ")"),
@@ -151,17 +71,42 @@ response_heading <- function(fit) {
 }
 
 #' @export
+print.funkern_response <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  fit <- check_fit(kernel_fit(x), "x")
+  digits <- check_digits(digits)
+  terms <- response_terms(fit)
+  spans <- vapply(terms, function(own) {
+    span <- kernel_span(fit, fit$design$model$kernels[[own[1L]]])
+    sub("sd [^ ]*$", paste("sd", format_each(sqrt(sum(random_deviations(fit)[own]^2)))), span)
+  }, "")
+  edf <- vapply(terms, function(own) sum(fit$tuning$term_edf[own]), 0)
+  cat(response_heading(fit), sep = "\n")
+  print_kernels(names(terms), spans, edf, response_headings(fit))
+  cat("", wrap_lines(response_tuning(fit, digits)), sep = "\n")
+  invisible(x)
+}
+
+response_headings <- function(fit) kernel_headings(fit)[vapply(response_terms(fit), `[`, 0L, 1L)]
+
+# The variances of a random effect's many components are left to `tuning()`.
+response_tuning <- function(fit, digits) {
+  lambda <- fit$tuning$lambda
+  fit$tuning$lambda <- lambda[!seq_along(lambda) %in% random_kernels(fit$design$model)]
+  tuning_line(fit, digits)
+}
+
+#' @export
 summary.funkern_response <- function(object, ...) {
   fit <- try_inference(check_fit(kernel_fit(object)))
   structure(
     c(response_scores(fit), list(
       call = fit$call, heading = response_heading(fit), coefficients = matrix(0, 0L, 4L),
-      terms = term_tests(fit), edf = fit$tuning$edf, nobs = nobs(object),
-      explained = "R-squared", headings = kernel_headings(fit), notes = fit$no_inference,
+      terms = response_tests(fit), edf = fit$tuning$edf, nobs = nobs(object),
+      explained = "R-squared", headings = response_headings(fit), notes = fit$no_inference,
       set_aside = fit$response$set_aside, choices = c(
         describe_aside(fit$response$set_aside),
         "The noise was whitened along each curve, by a covariance estimated from a first fit.",
-        tuning_line(fit, 4L)
+        response_tuning(fit, 4L)
       )
     )),
     class = "summary_funkern"
@@ -169,7 +114,9 @@ summary.funkern_response <- function(object, ...) {
 }
 
 #' @export
-nobs.funkern_response <- function(object, ...) sum(curve_weights(check_fit(kernel_fit(object))) > 0)
+nobs.funkern_response <- function(object, ...) {
+  sum(curve_weights(check_fit(kernel_fit(object))$units) > 0)
+}
 
 #' @export
 sigma.funkern_response <- function(object, ...) response_scores(check_fit(kernel_fit(object)))$sigma
@@ -190,20 +137,86 @@ confint.funkern_response <- function(object, ...) confint(kernel_fit(object), ..
 anova.funkern_response <- function(object, ...) anova(kernel_fit(object), ...)
 
 #' @export
-plot.funkern_response <- function(x, which = "estimate", ...) {
-  if (!identical(unname(check_fit_panels(which, kernel_fit(x))), "estimate")) {
+plot.funkern_response <- function(x, which = "estimate", term = NULL, ...) {
+  fit <- check_fit(kernel_fit(x), "x")
+  if (!identical(unname(check_fit_panels(which, fit)), "estimate")) {
     stop_response(
       "which", "can only be \"estimate\" for a response of curves.", "Use plot(residuals(fit))."
     )
   }
-  plot(kernel_fit(x), ...)
+  terms <- drawn_terms(fit, term)
+  if (length(terms$fixed)) plot(fit, term = terms$fixed, ...)
+  if (length(terms$random) > 1L) {
+    old <- share_page(length(terms$random))
+    on.exit(graphics::par(old))
+  }
+  for (own in terms$random) {
+    effect <- fit$design$model$kernels[[own[1L]]]$effect
+    labels <- list(main = paste("Effect of", effect, "on", response_label(fit)), ylab = "Effect")
+    style <- utils::modifyList(c(labels, fit_panel_style), list(...))
+    do.call(plot, c(list(level_curves(fit, own)), style))
+  }
   invisible(x)
+}
+
+# The kernels of the `fixed` terms that a plot draws, or those of each `random` effect. By default
+# these are left out, since they have no band.
+drawn_terms <- function(fit, term) {
+  terms <- if (length(term)) lapply(term, response_term, fit) else response_terms(fit)
+  random <- vapply(terms, function(own) own[1L] %in% random_kernels(fit$design$model), NA)
+  if (length(term) && any(random) && !all(random)) {
+    stop_input("term", "mixes random effects with other terms.", "Make two calls.")
+  }
+  if (all(random)) list(random = terms) else list(fixed = unname(unlist(terms[!random])))
+}
+
+# A line for each level, and a facet for each of some random effects' `terms`.
+level_ggplot <- function(fit, terms) {
+  table <- do.call(rbind, lapply(unname(terms), function(own) {
+    effect <- fit$design$model$kernels[[own[1L]]]$effect
+    cbind(term = effect, level_table(fit, own, NULL, NULL, "pointwise"))
+  }))
+  ggplot2::ggplot(table, column_mapping(x = "t", y = "estimate", group = "s")) +
+    ggplot2::geom_line(colour = line_colours(1L), alpha = 0.5) +
+    ggplot2::facet_wrap("term") +
+    ggplot2::labs(x = fit$response$axis$label, y = "Effect")
 }
 
 # nolint start: object_name.
 #' @exportS3Method ggplot2::autoplot
-autoplot.funkern_response <- function(object, ...) autoplot.funkern_fit(kernel_fit(object), ...)
+autoplot.funkern_response <- function(object, term = NULL, ...) {
+  fit <- check_fit(kernel_fit(object))
+  terms <- drawn_terms(fit, term)
+  if (length(terms$random)) {
+    return(level_ggplot(fit, terms$random))
+  }
+  # One ggplot holds surfaces or curves, and by default the first.
+  surfaces <- Filter(function(k) is_surface(fit$design$model$kernels[[k]]), terms$fixed)
+  autoplot.funkern_fit(fit, if (length(term) || length(surfaces) == 0L) terms$fixed, ...)
+}
 
 #' @exportS3Method generics::tidy
-tidy.funkern_response <- function(x, ...) tidy.funkern_fit(kernel_fit(x), ...)
+tidy.funkern_response <- function(x, type = c("coefficients", "terms"), ...) {
+  fit <- check_fit(kernel_fit(x), "x")
+  if (check_choice(type, "type", c("coefficients", "terms")) == "terms") {
+    return(response_tests(try_inference(fit)))
+  }
+  table <- tidy.funkern_fit(fit, ...)
+  along <- vapply(fit$design$model$kernels, is_varying_curve, NA)
+  along <- rep(along, kernel_sizes(fit$design$model))
+  t <- ifelse(along, table$s, table[["t"]] %||% NA_real_)
+  others <- setdiff(names(table), c("term", "s", "t"))
+  cbind(table["term"], s = replace(table$s, along, NA), t = t, table[others])
+}
+
+#' @exportS3Method generics::glance
+glance.funkern_response <- function(x, ...) {
+  fit <- check_fit(kernel_fit(x), "x")
+  tuning <- fit$tuning
+  data.frame(
+    method = fit$controls$method, response_scores(fit)[c("r.squared", "sigma")], edf = tuning$edf,
+    lambda = NA_real_, ncomp = NA_integer_, gamma = tuning$gamma, ar.order = 0L,
+    df.residual = fit$state$count - tuning$edf, nobs = nobs(x)
+  )
+}
 # nolint end

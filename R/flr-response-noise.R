@@ -1,10 +1,25 @@
 # The noise of a response of curves: its gross errors, and its covariance along a curve.
 
-# A first fit, as from `pilot_fit()`, that takes the noise as white. Gross errors are looked for
-# here, since whitening would spread each along its curve.
-response_pilot <- function(design, controls) {
+# A coarse first fit that takes the noise as white. Gross errors are looked for here, since
+# whitening would spread each along its curve. It gives each point's `errors`, the points to set
+# `aside`, and the share of the curves' smooth variation that it has `spent`.
+response_pilot <- function(units, axis, points, controls) {
   own <- fit_controls()
-  if (screens(controls)) sift_responses(plain_view(design), own) else pilot_fit(design, own, NULL)
+  model <- response_model(units, axis, coarse_size^2)
+  block <- point_block(model, units, points)
+  design <- plan_elimination(new_design(model, block), own)
+  pilot <- if (screens(controls)) {
+    sift_responses(plain_view(design), own)
+  } else {
+    pilot_fit(design, own, NULL)
+  }
+  errors <- block$y - block_forward(block, pilot$estimate$theta)
+  smooth <- sum(pmin.int(points$sizes, coarse_size))
+  free <- length(axis$knots) * units$design$model$intercept
+  list(
+    errors = errors, spent = min(max(pilot$estimate$edf - free, 0) / smooth, 0.75),
+    aside = if (screens(controls)) c(aside_rows(pilot), wild_curves(errors, points, block))
+  )
 }
 
 # The points of the curves that are wild as a whole. A curve is one draw, so as in `rows_beyond()`
@@ -12,47 +27,198 @@ response_pilot <- function(design, controls) {
 wild_curves <- function(errors, points, block) {
   weight <- block$weight %||% 1
   sizes <- abs(errors) * sqrt(pmin.int(weight / median(weight), 1))
-  sizes <- vapply(split_sizes(sizes, points$sizes), median, 0)
+  sizes <- run_medians(sizes, points$sizes)
   sorted <- sort(sizes, decreasing = TRUE)
   top <- seq_len(if (length(sorted) >= 10L) length(sorted) %/% 4L else 0L)
   gaps <- which(sorted[top] > 10 * sorted[top + 1L] & sorted[top + 1L] > 1e-8 * sd(points$value))
   which(sizes[point_owners(points)] >= min(sorted[gaps], Inf))
 }
 
-# A function that whitens a matrix with a row per point. It keeps the size of the `errors`, so that
-# gamma is in the response's units.
-curve_whitener <- function(errors, points, grid) {
-  # Wild values must not pass for the covariance. A Gaussian passes 4 deviations once in 16,000.
-  bound <- 4 * stats::mad(errors, 0)
-  if (bound <= 1e-6 * sd(points$value) || max(points$sizes) == 1L) {
-    return(identity)
-  }
-  points$value <- pmin.int(pmax.int(errors / bound, -1), 1)
-  points$s <- pmin.int(pmax.int(unit_scale(points$s, grid), 0), 1)
-  model <- noise_process(points)
-  apply_to <- function(x) {
-    x <- x / amplitude(model$shape, points$s)
-    # The filter takes MAX_FACTORS columns at a time.
-    for (own in split(seq_len(ncol(x)), seq_len(ncol(x)) %/% 64L)) {
-      x[, own] <- t(.Call(ffi_process_whiten, model$process, points, t(x[, own, drop = FALSE]))$x)
-    }
-    x
-  }
-  scale <- sqrt(sum(points$value^2) / sum(apply_to(cbind(points$value))^2))
-  function(x) scale * apply_to(x)
+# The lower median of each run of values, or NA if it is empty.
+run_medians <- function(x, sizes) {
+  middle <- replace(cumsum(sizes) - sizes %/% 2L, sizes == 0L, NA)
+  x[order(rep.int(seq_along(sizes), sizes), x)][middle]
 }
 
-# The model of R/curves-model.R for some points, from as many as `smooth_model()` reads. It has no
-# factors, which would cost a fifth of a fit. The clusters allow for what it misses.
-noise_process <- function(points) {
+# Wild values must not pass for the noise. A Gaussian passes this many deviations once in 16,000.
+noise_clip <- 4
+
+# Whitening weighs no direction more than about this many times as much as a point, or it would
+# magnify without bound what the splines cannot follow.
+most_gain <- 30
+
+# How the size of some `values` at the places `s` varies, in at `most` so many bins of 40 or more:
+# each value's `bin`, and each bin's `centre` and `size`, a root mean square that clips wild values.
+local_sizes <- function(values, s, most) {
+  count <- max(min(most, length(s) %/% 40L), 1L)
+  edges <- sort.int(s, method = "radix")[(seq_len(count) - 1) * length(s) %/% count + 1]
+  bin <- findInterval(s, unique(edges))
+  counts <- tabulate(bin)
+  means <- function(x) as.vector(rowsum(x, bin)) / counts
+  bound <- noise_clip * 1.4826 * run_medians(abs(values[order(bin)]), counts)
+  size <- sqrt(means(pmin.int(values^2, bound[bin]^2)))
+  list(bin = bin, centre = means(s), size = pmax.int(size, median(size) / most_gain, 1e-300))
+}
+
+# Those sizes at any places.
+size_at <- function(sizes, s) {
+  if (length(sizes$size) == 1L) {
+    return(rep.int(sizes$size, length(s)))
+  }
+  distinct <- unique(s)
+  exp(splinefun(sizes$centre, log(sizes$size), "natural")(distinct))[match(s, distinct)]
+}
+
+# The noise, from a fit's `errors` at some `points`, of whose smooth variation it has `spent` a
+# share. Along the `grid` it is a `process` of R/curves-model.R times `sizes`, plus any `factors`;
+# without a process it is white. It has the errors' `size`, and what `smooth_noise()` adds.
+response_noise <- function(errors, points, units, axis, spent) {
+  spread <- sd(points$value)
+  points$value <- errors * sqrt(units$design$block$weight[point_owners(points)] %||% 1)
+  points <- some_curves(points, 20000L, 200L)
+  noise <- list(grid = axis$grid, size = noise_size(errors), scale = 1)
+  if (noise$size <= 1e-6 * spread || max(points$sizes) == 1L) {
+    return(c(noise, list(effect = 1, shapes = rough_root(axis$knots))))
+  }
+  sizes <- local_sizes(points$value, points$s, coarse_size)
+  bound <- noise_clip * size_at(sizes, points$s)
+  points$value <- pmin.int(pmax.int(points$value, -bound), bound)
+  plain <- smooth_noise(with_process(noise, points, sizes, spent), points, axis, spent)
+  found <- if (plain$misfit) noise_factors(points, axis$grid)
+  if (is.null(found)) {
+    return(plain)
+  }
+  left <- replace(points, "value", list(found$remainder))
+  own <- local_sizes(left$value, left$s, coarse_size)
+  own$size <- pmax.int(own$size, size_at(sizes, own$centre) / most_gain)
+  noise <- with_process(noise, left, own, 0)
+  noise$factors <- found$factors / sqrt(1 - spent)
+  smooth_noise(noise, points, axis, spent)
+}
+
+# The noise with the likeliest process for some `points` of these `sizes`. A fit has `spent` a share
+# of the smooth part, and next to none of the white.
+with_process <- function(noise, points, sizes, spent) {
+  points <- some_curves(points, 1500L, 12L)
+  points$value <- points$value / size_at(sizes, points$s)
+  points$s <- unit_places(points$s, noise$grid)
+  process <- noise_process(points)
+  process$noise <- max(process$noise * (1 - spent), most_gain^-2)
+  white <- .Call(ffi_process_whiten, process, points, t(points$value))$x
+  sizes$size <- sizes$size * sqrt(mean(white^2))
+  replace(noise, c("process", "sizes"), list(process, sizes))
+}
+
+# The `factors` of some points, as coefficients of `smooth_basis()`, and their `remainder`; or NULL.
+# Each step takes the covariance of the curves' expected scores, beside white noise. That has a
+# fixed point only where the variance is at least four times the white noise's, so weaker factors
+# die out.
+noise_factors <- function(points, grid) {
+  curves <- length(points$sizes)
+  count <- min(2L * coarse_size, curves %/% 4L, mean(points$sizes) %/% 2L)
+  if (count < 1L) {
+    return(NULL)
+  }
+  basis <- basis_at(points$s, grid, count)
+  factors <- diag(most_gain / seq_len(count), count)
+  for (step in 1:4) {
+    columns <- rbind(points$value, fast_cross(factors, basis))
+    scores <- .Call(ffi_process_factors, columns, points$sizes, FALSE)$scores
+    # The scores take their share of the white noise too.
+    left <- 1 - ncol(factors) / mean(points$sizes)
+    remainder <- less_factors(columns, scores, points) / sqrt(left)
+    white <- max(mean(remainder^2), mean(points$value^2) / most_gain^2)
+    axes <- La.svd(factors %*% scores / sqrt(curves * white), nv = 0L)
+    strong <- axes$d^2 * mean(points$sizes) > 1
+    if (!any(strong)) {
+      return(NULL)
+    }
+    factors <- scale_columns(axes$u[, strong, drop = FALSE], axes$d[strong])
+  }
+  list(factors = factors * sqrt(white), remainder = remainder)
+}
+
+# The first functions of `smooth_basis()` at the places `s` of a grid.
+basis_at <- function(s, grid, count) {
+  distinct <- unique(s)
+  smooth_basis(unit_places(distinct, grid), count)[, match(s, distinct), drop = FALSE]
+}
+
+noise_size <- function(errors) stats::mad(spread_sample(errors, 20001L), 0)
+
+# Has a fit left errors of a fifth less variance than those from which the `noise` was estimated?
+noise_has_shrunk <- function(noise, errors, block) {
+  !is.null(noise$process) && noise_size(errors)^2 < 0.8 * noise$size^2
+}
+
+unit_places <- function(s, grid) pmin.int(pmax.int(unit_scale(s, grid), 0), 1)
+
+# Some of the curves: about `most` points in all, but at least `fewest` curves.
+some_curves <- function(points, most, fewest) {
   seen <- which(points$sizes > 0L)
-  sample <- spread_out(seen, max(12, 6000 %/% mean(points$sizes[seen])))
+  sample <- spread_out(seen, max(fewest, most %/% mean(points$sizes[seen])))
   points <- keep_points(points, point_owners(points) %in% sample)
-  points$sizes <- points$sizes[sample]
-  plain <- fit_process(points, t(points$value))
-  model <- least_deviant(list(plain, fit_amplitude(points, plain)))
-  # With no white part, whitening would magnify without bound what the splines cannot follow. This
-  # one weighs no direction more than about 30 times as much as a point.
-  model$process$noise <- max(model$process$noise, 1e-3)
-  model
+  replace(points, "sizes", list(points$sizes[sample]))
+}
+
+# The likeliest process for some points. Each order starts from the last one's answer, and is
+# searched only if that beat the one before.
+noise_process <- function(points) {
+  values <- t(points$value)
+  best <- list(logs = process_search$start, deviance = Inf)
+  for (order in 1:3) {
+    deviance <- function(logs) {
+      white <- .Call(ffi_process_whiten, new_process(order, logs), points, values)
+      white$log_determinant + length(values) * log(sum(white$x^2) + 1e-300)
+    }
+    logs <- minimise_deviance(best$logs, deviance, points)
+    found <- list(process = new_process(order, logs), logs = logs, deviance = deviance(logs))
+    if (found$deviance > best$deviance - 2) break
+    best <- found
+  }
+  best$process
+}
+
+# The noise with a `scale` that keeps the errors' size in whitening, so that gamma is in the
+# response's units; and with what the whitened errors' scores on smooth functions show. The design
+# `effect` is their mean variance. There is a `misfit` if the likelihood ratio rejects their being
+# white. At the knots, `shapes` is a root of a process that is rough in the noise's own metric, and
+# `leading` has the principal functions with over a quarter of the variance.
+smooth_noise <- function(noise, points, axis, spent) {
+  count <- min(2L * coarse_size, length(axis$knots))
+  along <- rbind(points$value, basis_at(points$s, axis$grid, count))
+  along <- t(whiten_points(noise, points, along))
+  white <- along[, 1L] / sqrt(mean(along[, 1L]^2))
+  noise$scale <- sqrt(sum(points$value^2) / sum(along[, 1L]^2))
+  gram <- fast_cross(along)[-1L, -1L]
+  inverse <- ridge_factor(gram, rep.int(1e-8 * max(gram), count))$inverse
+  scores <- rowsum(along * white, point_owners(points))[, -1L, drop = FALSE] %*% inverse
+  few <- min(count, coarse_size)
+  variances <- symmetric_eigen(crossprod(scores[, seq_len(few), drop = FALSE]))$values
+  ratio <- nrow(scores) * sum(variances - log(pmax.int(variances, 1e-8)) - 1)
+  knots <- basis_at(axis$knots, axis$grid, count)
+  axes <- La.svd(crossprod(knots, tcrossprod(inverse, scores)), nv = 0L)
+  shapes <- axes$u %*% (axes$d * crossprod(axes$u, rough_root(axis$knots)))
+  c(noise, list(
+    effect = max(mean(variances) / (1 - spent), 1),
+    misfit = ratio > qchisq(0.999, few * (few + 1) / 2),
+    shapes = covariance_root(tcrossprod(shapes) / mean(row_squares(shapes))),
+    leading = axes$u[, axes$d^2 > sum(axes$d^2) / 4, drop = FALSE] * sqrt(ncol(knots))
+  ))
+}
+
+# Whitens each row of `x`, which has a column for each of the `points`. Columns are then summed
+# `into` fewer, unless that is NULL.
+whiten_points <- function(noise, points, x, into = NULL) {
+  by_process <- function(x) {
+    x <- scale_columns(x, 1 / size_at(noise$sizes, points$s))
+    points$s <- unit_places(points$s, noise$grid)
+    .Call(ffi_process_whiten, noise$process, points, x)$x
+  }
+  if (!is.null(noise$process)) x <- by_process(x * noise$scale)
+  if (!is.null(noise$factors)) {
+    loadings <- fast_cross(noise$factors, basis_at(points$s, noise$grid, nrow(noise$factors)))
+    x <- .Call(ffi_whiten_factors, by_process(loadings), points$sizes, x)
+  }
+  if (is.null(into)) x else unname(t(rowsum(t(x), into) / sqrt(rle(into)$lengths)))
 }

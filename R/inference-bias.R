@@ -35,13 +35,14 @@ rough_biases <- function(fit) {
 #'
 #' @inheritParams rough_biases
 #' @param term Integer: the kernel.
+#' @param root Double matrix: a root of the process's covariance, of about unit variance.
 #' @noRd
-rough_bias <- function(fit, term) {
+rough_bias <- function(fit, term, root = rough_prior(domain)) {
   plan <- fit$inference$pass$plan
   moments <- fit$inference$moments
   columns <- kernel_columns(fit$design$model)[[term]]
   domain <- fit$design$model$kernels[[term]]$domain
-  root <- embed_basis(constrain(domain, rough_prior(domain)), columns, length(fit$theta))
+  root <- embed_basis(constrain(domain, root), columns, length(fit$theta))
   root <- scalars_taken_out(fit, root)
   products <- gram_times(moments, root)
   absorbed <- fast_cross(plan$basis, products)

@@ -27,13 +27,10 @@ compare_fits <- function(..., folds = NULL) {
   if (length(fits) < 2L) {
     stop_input("...", "holds fewer than two fits.", "Give the fits to compare, one by one.")
   }
-  fits <- Map(check_rows, fits, TRUE, labels)
-  rows <- common_rows(fits, labels)
-  masks <- comparison_folds(fits, rows[[1L]], folds)
-  response <- (row_values(fits[[1L]])$observed + (fits[[1L]]$design$correction %||% 0))[rows[[1L]]]
-  errors <- Map(function(fit, rows) spread(masks, held_out_errors, fit, rows, response), fits, rows)
-  weight <- fits[[1L]]$design$block$weight[rows[[1L]]] %||% rep.int(1, length(rows[[1L]]))
-  weights <- lapply(masks, function(mask) weight[mask$scored])
+  of_curves <- any(vapply(fits, inherits, NA, "funkern_response"))
+  held <- (if (of_curves) held_out_curves else held_out_rows)(fits, labels, folds)
+  errors <- held$errors
+  weights <- held$weights
   share <- vapply(weights, sum, 1) / sum(unlist(weights))
   by_fold <- function(loss) {
     vapply(errors, function(error) unlist(Map(weighted.mean, lapply(error, loss), weights)), share)
@@ -47,6 +44,17 @@ compare_fits <- function(..., folds = NULL) {
     rmse = sqrt(drop(share %*% squares)), mae = drop(share %*% by_fold(abs)), excess = excess,
     se = sqrt(variance), row.names = NULL
   )
+}
+
+# Each fit's `errors` in each fold, and their `weights`.
+held_out_rows <- function(fits, labels, folds) {
+  fits <- Map(check_rows, fits, TRUE, labels)
+  rows <- common_rows(fits, labels)
+  masks <- comparison_folds(fits, rows[[1L]], folds)
+  response <- (row_values(fits[[1L]])$observed + (fits[[1L]]$design$correction %||% 0))[rows[[1L]]]
+  errors <- Map(function(fit, rows) spread(masks, held_out_errors, fit, rows, response), fits, rows)
+  weight <- fits[[1L]]$design$block$weight[rows[[1L]]] %||% rep.int(1, length(rows[[1L]]))
+  list(errors = errors, weights = lapply(masks, function(mask) weight[mask$scored]))
 }
 
 #' Label arguments by their names, else by their expressions, else by their places

@@ -21,7 +21,8 @@
 #' @param reference For a [nonlinear term][funkern-nonlinear], the value of its input at which it is
 #'   zero: a number, `"median"` (the default), or `"minimum"` for that of least cumulative effect.
 #' @return A data frame of `s`, `estimate`, `se`, `lower` and `upper`; with `level = NULL`, only the
-#'   first two. A surface has `t` after `s`.
+#'   first two. A surface has `t` after `s`. For a response of curves, a scalar term has `t` in
+#'   place of `s`, and a random effect has both, with its level as `s`.
 #' @seealso [kernel_effect()] for integrals of the kernel, which the data often fix far better.
 #' @examples
 #' fit <- learn_kernel(diff(BJsales.lead), diff(BJsales), op_lag(0:15))
@@ -31,7 +32,10 @@
 coef_curve <- function(fit, term = 1, at = NULL, level = 0.95,
                        band = c("pointwise", "simultaneous"), reference = NULL) {
   check_required(fit)
-  fit <- check_fit(kernel_fit(fit), "fit")
+  if (inherits(fit, "funkern_response")) {
+    return(response_curve(check_fit(kernel_fit(fit), "fit"), term, at, level, band, reference))
+  }
+  fit <- check_fit(fit, "fit")
   model <- fit$design$model
   term <- kernel_number(model, term)
   band <- check_choice(band, "band", c("pointwise", "simultaneous"))
@@ -151,7 +155,8 @@ pointwise_level <- function(result, level) {
 #' @param exponentiate Flag. `TRUE` turns the estimate and its limits into a ratio, for a model of
 #'   the response's logarithm. `se` stays on the scale of the logarithm.
 #' @return A data frame of `from`, `to`, `estimate`, `se`, `lower` and `upper`. A nonlinear term has
-#'   `at` and `reference` after `to`.
+#'   `at` and `reference` after `to`. For a response of curves, a surface is integrated along `s`,
+#'   and has a row for each `t`, which `at` may pick; a scalar term's curve is integrated along `t`.
 #' @seealso [funkern-inference]
 #' @examples
 #' fit <- learn_kernel(diff(BJsales.lead), diff(BJsales), op_lag(0:15))
@@ -162,7 +167,15 @@ pointwise_level <- function(result, level) {
 kernel_effect <- function(fit, term = 1, from = NULL, to = NULL, change = NULL, cumulative = FALSE,
                           level = 0.95, at = NULL, reference = NULL, exponentiate = FALSE) {
   check_required(fit)
-  fit <- check_fit(fit, "fit")
+  effect <- if (inherits(fit, "funkern_response")) response_effect else integral_table
+  fit <- check_fit(kernel_fit(fit), "fit")
+  table <- effect(fit, term, from, to, change, cumulative, level, at, reference)
+  ratios <- if (check_flag(exponentiate, "exponentiate")) c("estimate", "lower", "upper")
+  replace(table, ratios, lapply(table[ratios], exp))
+}
+
+# The table of `kernel_effect()`, whose arguments these are.
+integral_table <- function(fit, term, from, to, change, cumulative, level, at, reference) {
   model <- fit$design$model
   term <- kernel_number(model, term)
   kernel <- model$kernels[[term]]
@@ -203,8 +216,7 @@ kernel_effect <- function(fit, term = 1, from = NULL, to = NULL, change = NULL, 
     result$estimate[untold] <- result$se[untold] <- NA
     table <- interval_table(where, result, half_width(result, level))
   }
-  ratios <- if (check_flag(exponentiate, "exponentiate")) c("estimate", "lower", "upper")
-  replace(table, ratios, lapply(table[ratios], exp))
+  table
 }
 
 #' The integral of each column up to each node

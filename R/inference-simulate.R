@@ -37,9 +37,17 @@ simulate.funkern_fit <- function(object, nsim = 1, seed = NULL, ...) {
   } else {
     response_sampler(object)
   }
-  draw_all <- function() {
-    lapply(seq_len(nsim), function(i) shape_rows(object, draw()))
+  outputs <- seeded_draws(nsim, seed, function() shape_rows(object, draw()))
+  if (!by_rows(object)) {
+    return(outputs)
   }
+  table <- data.frame(lapply(outputs, unname), row.names = names(outputs[[1L]]))
+  structure(table, seed = attr(outputs, "seed"))
+}
+
+# A named list of `nsim` results of `draw()`, with the attribute `seed` of `simulate()`.
+seeded_draws <- function(nsim, seed, draw) {
+  draw_all <- function() lapply(seq_len(nsim), function(i) draw())
   if (is.null(seed)) {
     # A session has no stream until its first draw.
     if (is.null(globalenv()[[".Random.seed"]])) runif(1L)
@@ -53,9 +61,6 @@ simulate.funkern_fit <- function(object, nsim = 1, seed = NULL, ...) {
     })
   }
   names(outputs) <- paste0("sim_", seq_len(nsim))
-  if (by_rows(object)) {
-    outputs <- data.frame(lapply(outputs, unname), row.names = names(outputs[[1L]]))
-  }
   structure(outputs, seed = seed)
 }
 

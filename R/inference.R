@@ -94,7 +94,8 @@ error_parts <- function(fit) {
     factor = c(fit$inference[c("sampling", "hidden", "penalty", "clipping")], list(
       spread = fit$state$doubts$spread, found = scaled(2, rough$found), cut = truncated$cut,
       tail = scaled(sqrt(0.1), truncated$tail),
-      unseen = with_scalars_refitted(fit, unseen_errors(fit)), overhang = overhang_errors(fit)
+      unseen = with_scalars_refitted(fit, unseen_errors(fit)), overhang = overhang_errors(fit),
+      noise_shaped = noise_shaped_errors(fit)
     )),
     margin = list(
       possible = rough$possible, rivals = fit$state$doubts$margin,

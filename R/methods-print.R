@@ -1,24 +1,27 @@
 #' @rdname summary.funkern_fit
 #' @export
 print.funkern_fit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
-  given <- x
-  x <- check_fit(kernel_fit(x), "x")
+  x <- check_fit(x, "x")
   model <- x$design$model
   digits <- check_digits(digits)
-  cat(if (is.null(x[["units"]])) fit_heading(x) else response_heading(x), sep = "\n")
+  cat(fit_heading(x), sep = "\n")
   spans <- vapply(model$kernels, function(kernel) kernel_span(x, kernel), "")
-  edf <- format(round(x$tuning$term_edf, 1L), nsmall = 1L)
-  lines <- paste0("  ", format(kernel_names(model)), "  ", format(spans), "  edf ", edf)
-  headings <- kernel_headings(x)
-  for (heading in unique(headings)) {
-    cat("", paste0(heading, ":"), lines[headings == heading], sep = "\n")
-  }
+  print_kernels(kernel_names(model), spans, x$tuning$term_edf, kernel_headings(x))
   if (length(model$scalar_names)) {
     cat("\nScalar coefficients:\n")
     print(coef(x)[seq_along(model$scalar_names)], digits = digits)
   }
   cat("", wrap_lines(tuning_line(x, digits)), sep = "\n")
-  invisible(if (is.null(x[["units"]])) x else given)
+  invisible(x)
+}
+
+# A line for each kernel, under its heading.
+print_kernels <- function(names, spans, edf, headings) {
+  edf <- format(round(edf, 1L), nsmall = 1L)
+  lines <- paste0("  ", format(names), "  ", format(spans), "  edf ", edf)
+  for (heading in unique(headings)) {
+    cat("", paste0(heading, ":"), lines[headings == heading], sep = "\n")
+  }
 }
 
 #' The lines that open the print and the summary of a fit

@@ -64,7 +64,7 @@ surface_sets <- function(domain, local) {
   start <- matched[match(local$prior, pair_label(matched[, 1L], matched[, 2L]), 1L), ]
   rank <- surface_rank(local$resolution)
   # Half the rank is enough to compare the pairs.
-  tried <- search_pairs(domain, priors, start, max(rank %/% 2L, 96L), local)
+  tried <- search_pairs(domain, priors, start, max(rank %/% 2L, min(rank, 96L)), local)
   repeat {
     rank <- min(max(ceiling(5 * tried[[1L]]$edf), rank), 1024L)
     tried <- best_first(lapply(utils::head(plausible(tried), 3L), function(trial) {

@@ -39,26 +39,38 @@
 #' `s <= t`, and `"now"` gives the concurrent term `x(t) b(t)`. `Y` may have gaps, which are never
 #' filled, or its own grid per curve. A plain matrix still gives a fit per column.
 #'
-#' Each term is a kernel for [coef_curve()]: the functional ones first, then the scalar columns, and
-#' last `"(Intercept)"`. A curve takes its points of `t` as `at`, and returns them in the column
-#' `s`. The intercept is not penalised, nor is the level of any other curve.
-#' [`predict()`][predict.funkern_response], `fitted()` and `residuals()` give curves, and `nobs()`
-#' counts them. `weights`, `groups`, `folds` and offsets have one value per curve. A new level
-#' of a `by` is an error.
+#' Every other term varies along `t` too:
+#'
+#' | Term | Meaning | Columns of [coef_curve()] |
+#' | --- | --- | --- |
+#' | `z`, a factor, the intercept | a curve for each scalar column | `t` |
+#' | `fterm(x, by = g)`, `x:g` | a surface for each level | `s`, `t` |
+#' | `s(z)` | a surface over `z` and `t`, centred over the rows at each `t` | `s` for `z`, `t` |
+#' | `(1 \| id)`, `(z \| id)` | a random curve for each level | `s` for the level, `t` |
+#'
+#' Terms are numbered: the functional ones and smooths, the scalar columns, `"(Intercept)"`, and the
+#' random effects. The intercept is not penalised, nor is the level of any other scalar's curve. A
+#' smooth is always penalised, so its `df` only bounds its size. A random curve is a sum of up to
+#' eight smooth functions, each with its own variance, which `coef()` and [tuning()] show as
+#' `id[1]`, `id[2]` and so on. `plot()` draws the random curves when `term` names them.
+#'
+#' [`predict()`][predict.funkern_response], `fitted()`, `residuals()` and `simulate()` give curves,
+#' and `nobs()` counts them. [kernel_effect()] integrates a surface along `s`, and [compare_fits()]
+#' leaves out whole curves. `weights`, `groups`, `folds` and offsets have one value per curve. A new
+#' level of a `by` is an error.
 #'
 #' A first fit sets gross errors aside, point by point, and gives the noise's covariance along `t`.
-#' The final fit is to curves whitened by that. Its tuning, bands and tests take each curve, or each
-#' of the `groups`, as a cluster, so they allow for correlation that whitening leaves. Bands need
-#' five clusters. They cover too little where a weak effect has the same shape along `t` as the
-#' noise, since the prior then shrinks it.
+#' The final fit is to curves whitened by that. Its bands and tests take as a cluster each curve, or
+#' each of the `groups`, or each of ten or more levels of a random effect. So they allow for
+#' correlation that whitening leaves. Bands need five clusters.
 #'
-#' Here a curve has up to 48 knots and a surface up to 400 nodes, and the observed points times the
-#' coefficients may be at most 2^26. These are refused with class `funkern_error_response`:
+#' Here a scalar's curve has up to 48 knots. A surface has from 256 to 1,024 nodes, by the number of
+#' points and the detail that it shows. Time and memory are proportional to the number of points,
+#' and not to that times the nodes, except under `limits`. There neighbouring points are pooled once
+#' the columns pass 256 MB, and the curves times the coefficients may be at most 2^23.
 #'
-#' * a family, the tLSE, chunks, smooths, random effects, images, nonlinear and aliased terms;
-#' * every function of a fit but those above and `print()`, `summary()`, `anova()`, `coef()`,
-#'   `vcov()`, `confint()`, `sigma()`, `tidy()`, `update()`, `formula()`, [tuning()], and plots of
-#'   the estimate.
+#' A family, the tLSE, chunks, images, nonlinear and aliased terms, and plots of diagnostics are
+#' refused, with an error of class `funkern_error_response`.
 #'
 #' @section Limits:
 #' A surface is held by its values at up to 1,024 nodes, at most 128 on an axis, and is a cubic

@@ -47,7 +47,14 @@ local_problem <- function(system, whole, owner, columns) {
   inverse <- system$inverse
   own <- system$owner == owner & system$ridge > 0
   rest <- cbind(whole$effects, t(whole$link[columns, , drop = FALSE]))
-  if (any(own)) rest <- qr.resid(qr(t(inverse[own, , drop = FALSE]), tol = 0), rest)
+  # The inverse is triangular, so the kernel reaches no earlier coordinate.
+  later <- cumsum(own) > 0L
+  if (all(own[later])) {
+    rest[later, ] <- 0
+  } else {
+    span <- qr.Q(qr(t(inverse[own, later, drop = FALSE]), LAPACK = TRUE))
+    rest[later, ] <- rest[later, ] - fast_times(span, fast_cross(span, rest[later, , drop = FALSE]))
+  }
   list(
     moments = whole$moments, columns = columns, link = t(rest[, -1L, drop = FALSE]),
     b = whole$b[columns] - drop(crossprod(rest[, 1L], rest))[-1L], effects = rest[, 1L],

@@ -34,7 +34,8 @@ zero: a number, \code{"median"} (the default), or \code{"minimum"} for that of l
 }
 \value{
 A data frame of \code{s}, \code{estimate}, \code{se}, \code{lower} and \code{upper}; with \code{level = NULL}, only the
-first two. A surface has \code{t} after \code{s}.
+first two. A surface has \code{t} after \code{s}. For a response of curves, a scalar term has \code{t} in
+place of \code{s}, and a random effect has both, with its level as \code{s}.
 }
 \description{
 A pointwise band is \eqn{\hat\phi(s) \pm t \, se(s)}{estimate +/- t se}. A simultaneous band

@@ -51,27 +51,38 @@ Scalar terms alone give function-on-scalar regression. \code{fterm(x, limits = "
 \code{s <= t}, and \code{"now"} gives the concurrent term \verb{x(t) b(t)}. \code{Y} may have gaps, which are never
 filled, or its own grid per curve. A plain matrix still gives a fit per column.
 
-Each term is a kernel for \code{\link[=coef_curve]{coef_curve()}}: the functional ones first, then the scalar columns, and
-last \code{"(Intercept)"}. A curve takes its points of \code{t} as \code{at}, and returns them in the column
-\code{s}. The intercept is not penalised, nor is the level of any other curve.
-\code{\link[=predict.funkern_response]{predict()}}, \code{fitted()} and \code{residuals()} give curves, and \code{nobs()}
-counts them. \code{weights}, \code{groups}, \code{folds} and offsets have one value per curve. A new level
-of a \code{by} is an error.
+Every other term varies along \code{t} too:\tabular{lll}{
+   Term \tab Meaning \tab Columns of \code{\link[=coef_curve]{coef_curve()}} \cr
+   \code{z}, a factor, the intercept \tab a curve for each scalar column \tab \code{t} \cr
+   \code{fterm(x, by = g)}, \code{x:g} \tab a surface for each level \tab \code{s}, \code{t} \cr
+   \code{s(z)} \tab a surface over \code{z} and \code{t}, centred over the rows at each \code{t} \tab \code{s} for \code{z}, \code{t} \cr
+   \verb{(1 \| id)}, \verb{(z \| id)} \tab a random curve for each level \tab \code{s} for the level, \code{t} \cr
+}
+
+
+Terms are numbered: the functional ones and smooths, the scalar columns, \code{"(Intercept)"}, and the
+random effects. The intercept is not penalised, nor is the level of any other scalar's curve. A
+smooth is always penalised, so its \code{df} only bounds its size. A random curve is a sum of up to
+eight smooth functions, each with its own variance, which \code{coef()} and \code{\link[=tuning]{tuning()}} show as
+\code{id[1]}, \code{id[2]} and so on. \code{plot()} draws the random curves when \code{term} names them.
+
+\code{\link[=predict.funkern_response]{predict()}}, \code{fitted()}, \code{residuals()} and \code{simulate()} give curves,
+and \code{nobs()} counts them. \code{\link[=kernel_effect]{kernel_effect()}} integrates a surface along \code{s}, and \code{\link[=compare_fits]{compare_fits()}}
+leaves out whole curves. \code{weights}, \code{groups}, \code{folds} and offsets have one value per curve. A new
+level of a \code{by} is an error.
 
 A first fit sets gross errors aside, point by point, and gives the noise's covariance along \code{t}.
-The final fit is to curves whitened by that. Its tuning, bands and tests take each curve, or each
-of the \code{groups}, as a cluster, so they allow for correlation that whitening leaves. Bands need
-five clusters. They cover too little where a weak effect has the same shape along \code{t} as the
-noise, since the prior then shrinks it.
+The final fit is to curves whitened by that. Its bands and tests take as a cluster each curve, or
+each of the \code{groups}, or each of ten or more levels of a random effect. So they allow for
+correlation that whitening leaves. Bands need five clusters.
 
-Here a curve has up to 48 knots and a surface up to 400 nodes, and the observed points times the
-coefficients may be at most 2^26. These are refused with class \code{funkern_error_response}:
-\itemize{
-\item a family, the tLSE, chunks, smooths, random effects, images, nonlinear and aliased terms;
-\item every function of a fit but those above and \code{print()}, \code{summary()}, \code{anova()}, \code{coef()},
-\code{vcov()}, \code{confint()}, \code{sigma()}, \code{tidy()}, \code{update()}, \code{formula()}, \code{\link[=tuning]{tuning()}}, and plots of
-the estimate.
-}
+Here a scalar's curve has up to 48 knots. A surface has from 256 to 1,024 nodes, by the number of
+points and the detail that it shows. Time and memory are proportional to the number of points,
+and not to that times the nodes, except under \code{limits}. There neighbouring points are pooled once
+the columns pass 256 MB, and the curves times the coefficients may be at most 2^23.
+
+A family, the tLSE, chunks, images, nonlinear and aliased terms, and plots of diagnostics are
+refused, with an error of class \code{funkern_error_response}.
 }
 
 \section{Limits}{

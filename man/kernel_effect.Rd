@@ -42,7 +42,8 @@ the response's logarithm. \code{se} stays on the scale of the logarithm.}
 }
 \value{
 A data frame of \code{from}, \code{to}, \code{estimate}, \code{se}, \code{lower} and \code{upper}. A nonlinear term has
-\code{at} and \code{reference} after \code{to}.
+\code{at} and \code{reference} after \code{to}. For a response of curves, a surface is integrated along \code{s},
+and has a row for each \code{t}, which \code{at} may pick; a scalar term's curve is integrated along \code{t}.
 }
 \description{
 Estimates \deqn{\int_{from}^{to} \phi(s) \, \Delta(s) \, ds,}{the integral of phi(s) change(s)

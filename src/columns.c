@@ -6,7 +6,8 @@
 #define COLUMN_KINDS(KIND)                                                                         \
   KIND(dense)                                                                                      \
   KIND(custom)                                                                                     \
-  KIND(lag) KIND(nonlocal) KIND(aggregation) KIND(channels) KIND(indicator) KIND(radial)
+  KIND(lag)                                                                                        \
+  KIND(nonlocal) KIND(aggregation) KIND(channels) KIND(indicator) KIND(radial) KIND(product)
 
 #define DECLARE(name) extern const column_kind columns_##name;
 #define ADDRESS(name) &columns_##name,

@@ -17,6 +17,20 @@ typedef struct {
 
 typedef struct column_kind column_kind;
 
+/* `count` vectors of `size` values, and each row's 1-based choice among them; NULL is the first. */
+typedef struct {
+  const double *values;
+  const int *codes;
+  int size, count;
+} row_factor;
+
+/* The longest vector of a right factor. */
+enum { MOST_RIGHT = 256 };
+
+static inline const double *factor_row(row_factor f, int row) {
+  return f.codes ? f.values + (size_t)(f.codes[row] - 1) * f.size : f.values;
+}
+
 typedef struct {
   const column_kind *kind;
   int width;
@@ -36,6 +50,7 @@ typedef struct {
   const stencil_sweep
       *sweeps; /* swept: the parts of its stencil. Its window starts at the row's place */
   int sweep_count;
+  row_factor left, right; /* factors: those of a product */
   /* Fetched: column-major values of some rows, valid until the next call. Main thread only. */
   const double *(*fetch)(const void *context, const int *rows, int count, int width);
   const void *context;
@@ -84,7 +99,15 @@ typedef struct {
 
 struct column_kind {
   const char *name;
-  enum { STORED, FETCHED, WINDOWED, CHANNELS, CODED, SWEPT } inputs; /* what the host must supply */
+  enum {
+    STORED,
+    FETCHED,
+    WINDOWED,
+    CHANNELS,
+    CODED,
+    SWEPT,
+    FACTORS
+  } inputs; /* what the host must supply */
   /* Sets `behind` and `span`, and says whether the set is valid. */
   int (*lay_out)(column_set *set);
   /* From a value per column to one per tap (zeroed), and the transpose of that map. */

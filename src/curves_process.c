@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef double square[MAX_ORDER][MAX_ORDER];
 
@@ -218,5 +219,35 @@ void factor_terms(const double *x, int m, int rank, double *scores, double *sums
       }
       solve_factored(work, rank, slope);
     }
+  }
+}
+
+/* x -= share (x l) l', where l is every `step`th value. */
+static void shrink_along(const double *l, size_t step, int m, double share, double *x, size_t width,
+                         double *sums) {
+  memset(sums, 0, width * sizeof(double));
+  for (size_t j = 0; j < (size_t)m; j++) {
+    for (size_t k = 0; k < width; k++) {
+      sums[k] += x[k + j * width] * l[j * step];
+    }
+  }
+  for (size_t j = 0; j < (size_t)m; j++) {
+    const double along = share * l[j * step];
+    for (size_t k = 0; k < width; k++) {
+      x[k + j * width] -= along * sums[k];
+    }
+  }
+}
+
+/* One factor at a time, by the symmetric root, which keeps a wild value in its place. */
+void factor_whiten(double *loadings, int rank, int m, double *x, int width, double *work) {
+  for (const double *l = loadings; l < loadings + rank; l++) {
+    double squares = 1;
+    for (size_t j = 0; j < (size_t)m; j++) {
+      squares += l[j * rank] * l[j * rank];
+    }
+    const double share = 1 / (squares + sqrt(squares));
+    shrink_along(l, rank, m, share, x, width, work);
+    shrink_along(l, rank, m, share, loadings, rank, work);
   }
 }

@@ -39,4 +39,8 @@ void process_smooth(int order, const filter_step *steps, int m, double *value, d
 void factor_terms(const double *x, int m, int rank, double *scores, double *sums, double *slopes,
                   double *work);
 
+/* Multiplies each of the `width` rows of x (width x m) by an inverse root of I + L' L, in place,
+ * where L is the `loadings` (rank x m), which are overwritten. work has room for rank + width. */
+void factor_whiten(double *loadings, int rank, int m, double *x, int width, double *work);
+
 #endif

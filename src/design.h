@@ -50,6 +50,10 @@ int design_run_of(const int *starts, int count, int row, int likely);
  * level, which holds z on the rows of that 1-based code. */
 void design_level_sums(const block *b, const int *codes, int levels, matrix z, double *out);
 
+/* Do product columns make it cheaper to form gram's upper triangle (zeroed) from their factors? */
+int design_has_products(const block *b);
+void design_product_gram(const block *b, const double *weight, double *gram);
+
 /* Adds the products among the columns with shift structure, over the given runs, to gram's upper
  * triangle. Within a run, and as far back as its filter reads, the weight and every `by` are
  * constant. */

@@ -156,7 +156,9 @@ static void replace_stored_columns(const gram_plan *plan, double *gram) {
 
 void design_gram(const block *b, const double *weight, double *gram) {
   gram_plan plan = {.b = b, .weight = weight};
-  if (has_shift_structure(b)) {
+  if (design_has_products(b)) {
+    design_product_gram(b, weight, gram);
+  } else if (has_shift_structure(b)) {
     divide_rows(&plan);
   } else {
     list_rows(&plan, 0, b->rows);

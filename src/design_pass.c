@@ -37,7 +37,7 @@ static int cheaper_transform(const pass *p) {
 pass pass_plan(const block *b, const column_set *set) {
   const int covered = b->starts[b->segment_count] - b->starts[0];
   /* Without a window each value comes from memory, at the cost of about eight multiply-adds. */
-  const double read = set->codes ? 1 : set->span;
+  const double read = set->codes ? 1 : set->right.values ? set->right.size : set->span;
   const double row_work = set->origin ? (double)set->span * set->channels : 8 * read;
   pass p = {.b = b, .set = set, .work = covered * (row_work + columns_sweep_work(set))};
   p.threads = runtime_threads(&b->host, p.work);

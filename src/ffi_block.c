@@ -95,6 +95,20 @@ const int *ffi_codes(SEXP x, int length, int most) {
   return codes;
 }
 
+static row_factor read_factor(SEXP x, int rows) {
+  row_factor f = {0};
+  f.values = ffi_matrix(ffi_field(x, "values"), &f.size, &f.count, "values");
+  f.codes = ffi_integers(ffi_field(x, "codes"), rows, "codes");
+  int valid = f.size > 0;
+  for (int i = 0; i < rows; i++) {
+    valid &= f.codes[i] >= 1 && f.codes[i] <= f.count;
+  }
+  if (!valid) {
+    ffi_refuse("codes");
+  }
+  return f;
+}
+
 static column_set read_set(SEXP x, const block *b, SEXP holder) {
   column_set set = {.kind = columns_kind(ffi_string(ffi_field(x, "kind"), "kind")),
                     .first = b->width,
@@ -107,6 +121,10 @@ static column_set read_set(SEXP x, const block *b, SEXP holder) {
   set.lag_count = set.width = (int)XLENGTH(scale);
   if (set.kind && set.kind->inputs == CHANNELS) {
     read_channels(x, &set);
+  }
+  if (set.kind && set.kind->inputs == FACTORS) {
+    set.left = read_factor(ffi_field(x, "left"), b->rows);
+    set.right = read_factor(ffi_field(x, "right"), b->rows);
   }
   set.center = ffi_optional(ffi_field(x, "center"), set.width, "center");
   set.by = ffi_optional(ffi_field(x, "by"), b->rows, "by");
@@ -123,7 +141,7 @@ static column_set read_set(SEXP x, const block *b, SEXP holder) {
     set.context = context;
   } else if (set.kind->inputs == CODED) {
     set.codes = ffi_codes(ffi_field(x, "values"), b->rows, set.width);
-  } else {
+  } else if (set.kind->inputs != FACTORS) {
     read_windows(x, b, &set);
   }
   return set;

@@ -16,6 +16,7 @@ SEXP ffi_long_spread(SEXP id, SEXP point, SEXP value, SEXP dim);
 
 SEXP ffi_process_whiten(SEXP process, SEXP points, SEXP x);
 SEXP ffi_process_factors(SEXP x, SEXP sizes, SEXP want_slopes);
+SEXP ffi_whiten_factors(SEXP loadings, SEXP sizes, SEXP x);
 SEXP ffi_process_smooth(SEXP process, SEXP points, SEXP grid);
 
 #define CURVES_ROUTINES                                                                            \
@@ -29,6 +30,7 @@ SEXP ffi_process_smooth(SEXP process, SEXP points, SEXP grid);
   ROUTINE(ffi_long_spread, 4)                                                                      \
   ROUTINE(ffi_process_whiten, 3)                                                                   \
   ROUTINE(ffi_process_factors, 3)                                                                  \
+  ROUTINE(ffi_whiten_factors, 3)                                                                   \
   ROUTINE(ffi_process_smooth, 3)
 
 #endif

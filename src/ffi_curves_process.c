@@ -35,11 +35,11 @@ static matern_process read_process(SEXP list) {
       ffi_number(ffi_field(list, "noise"), "noise"), ffi_number(ffi_field(list, "start"), "start")};
 }
 
-/* A matrix with a column per point, and from 1 to MAX_FACTORS + 1 rows. */
-static const double *read_columns(SEXP x, const partition *parts, int *width) {
+/* A matrix with a column per point, and from 1 to `most` rows. */
+static const double *read_columns(SEXP x, const partition *parts, int most, int *width) {
   int columns = 0;
   const double *values = ffi_matrix(x, width, &columns, "loadings");
-  if (columns != parts->total || *width < 1 || *width > MAX_FACTORS + 1) {
+  if (columns != parts->total || *width < 1 || *width > most) {
     ffi_refuse("loadings");
   }
   return values;
@@ -56,12 +56,12 @@ SEXP ffi_process_whiten(SEXP process, SEXP points, SEXP x) {
   const partition parts = read_partition(ffi_field(points, "sizes"));
   const double *s = ffi_doubles(ffi_field(points, "s"), parts.total, "points");
   int width = 0;
-  read_columns(x, &parts, &width);
+  read_columns(x, &parts, INT_MAX, &width);
   const char *names[] = {"x", "log_determinant", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   double *white = REAL(SET_VECTOR_ELT(out, 0, Rf_duplicate(x)));
   filter_step *steps = new_steps((size_t)parts.longest);
-  double state[MAX_ORDER * (MAX_FACTORS + 1)];
+  double *state = (double *)R_alloc((size_t)MAX_ORDER * width, sizeof(double));
   double total = 0;
   double log_determinant = 0;
   for (int i = 0; i < parts.n; i++) {
@@ -79,11 +79,28 @@ SEXP ffi_process_whiten(SEXP process, SEXP points, SEXP x) {
   return out;
 }
 
+/* factor_whiten() over all curves. */
+SEXP ffi_whiten_factors(SEXP loadings, SEXP sizes, SEXP x) {
+  const partition parts = read_partition(sizes);
+  int rank = 0, width = 0;
+  const double *given = read_columns(loadings, &parts, MAX_FACTORS, &rank);
+  read_columns(x, &parts, INT_MAX, &width);
+  SEXP out = PROTECT(Rf_duplicate(x));
+  double *own = (double *)R_alloc((size_t)rank * parts.longest + 1, sizeof(double));
+  double *work = (double *)R_alloc((size_t)rank + width, sizeof(double));
+  for (size_t i = 0, first = 0; i < (size_t)parts.n; first += parts.sizes[i++]) {
+    memcpy(own, given + first * rank, (size_t)rank * parts.sizes[i] * sizeof(double));
+    factor_whiten(own, rank, parts.sizes[i], REAL(out) + first * width, width, work);
+  }
+  UNPROTECT(1);
+  return out;
+}
+
 /* factor_terms() over all curves: its `sums`, the `scores` (rank x n) and, if wanted, `slopes`. */
 SEXP ffi_process_factors(SEXP x, SEXP sizes, SEXP want_slopes) {
   const partition parts = read_partition(sizes);
   int width = 0;
-  const double *white = read_columns(x, &parts, &width);
+  const double *white = read_columns(x, &parts, MAX_FACTORS + 1, &width);
   const int rank = width - 1;
   const bool wanted = ffi_count(want_slopes, 0, 1, "slopes") == 1;
   const char *names[] = {"sums", "scores", "slopes", ""};

@@ -39,6 +39,8 @@ use_every_routine <- function() {
   apply_operator(op_aggregation(0.17), images, 1:3)
   apply_operator(on_fields$box, images, 1:4)
 
+  flr(curves(outer(rnorm(40), sin(9 * grid)) + rnorm(480, sd = 0.1), grid) ~ rnorm(40))
+
   sparse <- data.frame(id = rep(1:30, 4), s = runif(120), value = rnorm(120))
   ragged <- as_curves(sparse, id = "id", grid = "s", value = "value")
   flr(ragged, rnorm(30))

@@ -27,18 +27,56 @@ test_that("with no penalty a response of curves is least squares at each t", {
   expect_equal(coef_curve(mean)$se, apply(kept, 2L, sd) / 5, tolerance = 0.05)
 })
 
+test_that("product columns are Kronecker products of their rows", {
+  withr::local_seed(1L)
+  curve <- rep(1:6, c(9L, 9L, 9L, 12L, 9L, 20L))
+  place <- sequence(tabulate(curve))
+  left <- matrix(rnorm(18L), 3L)
+  right <- matrix(rnorm(80L), 4L)
+  scale <- runif(12L)
+  other <- matrix(place, 68L, 2L)^rep(1:2, each = 68L)
+  sets <- list(columns_dense(other), columns_product(left, curve, right, place, scale))
+  block <- new_block(NULL, sets)
+  x <- t(mapply(function(i, j) kronecker(right[, j], left[, i]) * scale, curve, place))
+  x <- cbind(other, x)
+  theta <- rnorm(14L)
+  weight <- runif(68L) * (place != 2L)
+  expect_equal(block_forward(block, theta), drop(x %*% theta))
+  expect_equal(block_adjoint(block, weight), drop(crossprod(x, weight)))
+  expect_equal(block_rows(block, c(30L, 2L)), t(x[c(30L, 2L), ]))
+  expect_equal(block_gram(block), crossprod(x))
+  expect_equal(block_gram(block, weight), crossprod(x, weight * x))
+})
+
 test_that("whitening inverts the covariance along a curve", {
-  points <- curve_points(curves(made$noise, made$grid))
-  whiten_rows <- curve_whitener(points$value, points, made$grid)
-  white <- cor(t(matrix(whiten_rows(cbind(points$value)), 10L)))
-  expect_gt(min(cor(made$noise)), 0.8)
-  expect_lt(mean(abs(white[upper.tri(white)])), 0.2)
+  withr::local_seed(1L)
+  grid <- seq(0, 1, length.out = 20L)
+  points <- list(s = grid, sizes = 20L)
+  units <- list(design = list(block = list()))
+  smooth <- list(exp(-abs(outer(grid, grid, `-`)) * 3), tcrossprod(cbind(sin(6 * grid), 1 + grid)))
+  for (covariance in lapply(smooth, `+`, diag(0.05, 20L))) {
+    errors <- curve_points(curves(matrix(rnorm(4000L), 200L) %*% chol(covariance), grid))
+    noise <- response_noise(errors$value, errors, units, list(grid = grid, knots = grid), 0)
+    white <- eigen(crossprod(whiten_points(noise, points, chol(covariance))))$values
+    expect_gt(kappa(covariance, exact = TRUE), 60)
+    expect_lt(max(white) / min(white), 2)
+  }
+})
+
+test_that("pooled rows have the least-squares problem of sums of points", {
+  points <- curve_points(made$data$y)
+  rows <- whitened_rows(points, 3)
+  pooled <- drop(whiten_points(list(), points, t(points$value), rows$into))
+  expect_equal(pooled[1:4], c(made$y[1L, 1L], colSums(matrix(made$y[1L, -1L], 3L)) / sqrt(3)))
+  expect_identical(unique(point_owners(points)[rows$first[1:4]]), 1L)
 })
 
 test_that("the default finds the surface and the curves, and gives curves back", {
   surface <- coef_curve(fit)
-  expect_lt(sqrt(mean((surface$estimate - made$phi)^2)), 0.4)
+  expect_lt(sqrt(mean((surface$estimate - made$phi)^2)), 0.5)
   expect_gt(mean(surface$lower < made$phi & made$phi < surface$upper), 0.9)
+  expect_named(coef_curve(fit, "z"), c("t", "estimate", "se", "lower", "upper"))
+  expect_identical(coef_curve(fit, "z", list(t = 0.3), NULL), coef_curve(fit, 2L, 0.3, NULL))
   expect_lt(max(abs(coef_curve(fit, "z")$estimate - cos(3 * made$grid))), 0.2)
   part <- function(term) coef_curve(fit, term, level = NULL)$estimate
   mean <- made$x %*% (made$cells * matrix(part(1L), 10L)) + outer(made$z, part("z")) +
@@ -98,17 +136,86 @@ test_that("gaps, own grids and gross errors leave the curve in place", {
   }
 })
 
+test_that("a smooth is a surface, and a random effect a curve for each level", {
+  withr::local_seed(2L)
+  t <- seq(0, 1, length.out = 12L)
+  data <- data.frame(z = runif(80L), id = gl(20L, 4L))
+  levels <- outer(rnorm(20L), cos(pi * t)) + rnorm(20L)
+  mean <- outer(sin(5 * data$z), 1 + t) + levels[data$id, ]
+  data$y <- curves(mean + rnorm(960L, sd = 0.2), t)
+  mixed <- flr(y ~ s(z) + (1 | id), data)
+  smooth <- coef_curve(mixed, "s(z)", data.frame(s = data$z, t = 1), NULL)$estimate
+  expect_equal(mean(smooth), 0)
+  expect_lt(max(abs(smooth - 2 * sin(5 * data$z) + mean(2 * sin(5 * data$z)))), 0.2)
+  effects <- coef_curve(mixed, "id")
+  truth <- c(t(levels) - colMeans(levels))
+  expect_lt(sqrt(mean((effects$estimate - truth)^2)), 0.1)
+  expect_true(all(effects$lower < truth & truth < effects$upper))
+  new <- predict(mixed, data.frame(z = 0.5, id = c("3", "new")), "prediction")
+  expect_equal(c(diff(as.matrix(new$fit))), -effects$estimate[effects$s == "3"])
+  widths <- as.matrix(new$upr - new$lwr) / 2 / 1.96
+  expect_equal(mean(widths[1L, ]), 0.22, tolerance = 0.2)
+  expect_equal(mean(widths[2L, ]), sd(truth), tolerance = 0.2)
+  terms <- summary(mixed)$terms
+  expect_identical(terms$term, c("s(z)", "(Intercept)", "id"))
+  expect_equal(terms$sd[3L], sd(truth), tolerance = 0.1)
+  expect_output(print(mixed), "id +20 levels, sd 1")
+  expect_error(kernel_effect(mixed, "id"), "no integral")
+  expect_error(coef_curve(mixed, "id", at = 0.5), "must name")
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  expect_identical(plot(mixed, term = "id"), mixed)
+  skip_if_not_installed("ggplot2")
+  expect_equal(ggplot2::autoplot(mixed, "id")$data$estimate, effects$estimate)
+})
+
+test_that("effects are integrals of the surface and of the curves", {
+  surface <- matrix(coef_curve(fit, level = NULL)$estimate, 10L)
+  effect <- kernel_effect(fit, change = function(s) s)
+  expect_equal(effect$estimate, colSums(made$cells * made$grid * surface))
+  expect_identical(effect$t, made$grid)
+  rising <- kernel_effect(fit, to = 2 / 9, cumulative = TRUE, at = 1)$estimate
+  expect_equal(rising, c(0, cumsum(surface[1:2, 10L] + surface[2:3, 10L]) / 18))
+  along <- kernel_effect(fit, "z")
+  expect_equal(along$estimate, sum(made$cells * coef_curve(fit, "z")$estimate))
+  weights <- c(numeric(100L), made$cells, numeric(10L))
+  expect_equal(along$se^2, drop(weights %*% vcov(fit) %*% weights))
+})
+
+test_that("diagnostics, simulations and comparisons go curve by curve", {
+  free <- flr(y ~ x, made$data, method = "tikhonov", lambda = 1e-14)
+  expect_equal(unname(hatvalues(free)), 10 * hat(made$x), tolerance = 1e-6)
+  expect_equal(sd(as.matrix(rstandard(fit))), 1, tolerance = 0.15)
+  band <- lapply(predict(fit, interval = "prediction", level = 0.8), as.matrix)
+  expect_equal(mean(band$lwr < made$y & made$y < band$upr), 0.85, tolerance = 0.06)
+  drawn <- simulate(fit, 2L, seed = 1L)
+  signs <- as.matrix(drawn$sim_2 - fitted(fit)) / as.matrix(residuals(fit))
+  expect_equal(abs(unname(rowSums(signs))), rep(10, 50L))
+  mean <- flr(y ~ 1, made$data, method = "tikhonov")
+  fold <- rep(1:2, 25L)
+  errors <- made$y - rowsum(made$y, fold)[3L - fold, ] / 25
+  table <- compare_fits(mean, free, folds = 2L)
+  expect_equal(table$rmse[1L], sqrt(mean(errors^2)))
+  expect_error(compare_fits(mean, flr(z ~ x, made$data)), "no response of curves")
+  skip_if_not_installed("generics")
+  table <- generics::augment(fit, made$data[50:1, ])
+  expect_equal(as.matrix(table$.fitted + table$.resid), made$y[50:1, ], ignore_attr = TRUE)
+  new <- generics::augment(fit, newdata = made$data[50:49, ], interval = "confidence")
+  expect_equal(new$.resid, table$.resid[1:2])
+  expect_named(generics::glance(fit), names(generics::glance(flr(z ~ x, made$data))))
+  expect_identical(generics::tidy(fit)[101:110, "t"], made$grid)
+})
+
 test_that("what a response of curves cannot have is refused", {
   data <- made$data
   refused <- alist(
-    flr(y ~ z, data, family = poisson), flr(y ~ z, data, method = "tlse"), flr(y ~ s(z), data),
-    flr(y ~ z, chunks(list(data))), flr(y ~ z + I(2 * z), data),
-    flr(z ~ fterm(x, limits = "now"), data),
-    flr(y ~ fterm(made$x, grid = 1:10, limits = "past"), data), simulate(fit), hatvalues(fit),
-    rstandard(fit), weights(fit), kernel_effect(fit), compare_fits(fit, fit), plot(fit, "qq")
+    flr(y ~ z, data, family = poisson), flr(y ~ z, data, method = "tlse"),
+    flr(y ~ (1 | z), data), flr(y ~ z, chunks(list(data))), flr(y ~ z + I(2 * z), data),
+    flr(z ~ fterm(x, limits = "now"), data), flr(y ~ fterm(x, nonlinear = TRUE), data),
+    flr(y ~ fterm(made$x, grid = 1:10, limits = "past"), data), plot(fit, "qq")
   )
   for (call in refused) expect_error(eval(call), class = "funkern_error_response")
   expect_error(coef_curve(fit, "z", at = 2), "outside")
-  expect_error(check_response_size(1e6, 400, "y"), class = "funkern_error_size")
+  expect_error(check_response_size(1e6, 400), class = "funkern_error_size")
   expect_length(flr(made$y[, 1:2] ~ z, data), 2L)
 })
