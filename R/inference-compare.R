@@ -74,35 +74,9 @@ argument_labels <- function(arguments) {
   }, ""))
 }
 
-#' The rows that all the fits use
-#'
-#' @param fits List of fits.
-#' @param labels Character vector: their names.
-#' @return For each fit, the places of those rows in its block.
-#' @noRd
-common_rows <- function(fits, labels) {
-  keys <- lapply(fits, function(fit) {
-    runs <- fit$layout$runs
-    key <- if (by_rows(fit)) used_row_names(fit) else run_cells(runs, runs$slot, fit$layout$curves)
-    replace(key, which(fit$design$block$weight == 0), NA)
-  })
-  common <- Reduce(intersect, keys)
-  rows <- lapply(keys, function(key) match(common[!is.na(common)], key))
-  responses <- Map(function(fit, rows) row_values(fit)$observed[rows], fits, rows)
-  for (k in seq_along(fits)[-1L]) {
-    if (length(rows[[k]]) == 0L || !isTRUE(all.equal(responses[[1L]], responses[[k]]))) {
-      stop_input(
-        labels[k], paste0("does not share its response and rows with `", labels[1L], "`."),
-        "Fit every model to the same response, in the same data."
-      )
-    }
-  }
-  rows
-}
-
 #' Divide the common rows into folds
 #'
-#' @inheritParams common_rows
+#' @param fits List of fits.
 #' @param rows Integer vector: their places in the first fit's block.
 #' @param folds The argument of `compare_fits()`.
 #' @return The result of `fold_masks()`, for the folds that score some row.
@@ -146,9 +120,6 @@ held_out_errors <- function(mask, fit, rows, response) {
   design <- fit$design
   block <- design$block
   design$block$weight <- (block$weight %||% 1) * (seq_len(block$size) %in% rows[!mask$held])
-  controls <- fit$controls
-  if (isTRUE(controls$repeated)) controls$reused <- fit$tuning
-  refit <- fit_design(design, controls, character(), NULL)
-  predictor <- fitted_rows(refit, block) + (fit$offset %||% 0)
+  predictor <- fitted_rows(fit_again(fit, design), block) + (fit$offset %||% 0)
   (response - fitted_means(fit, predictor[rows]))[mask$scored]
 }

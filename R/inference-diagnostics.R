@@ -1,4 +1,4 @@
-#' Leverage, Huber weights and leave-one-out residuals
+#' Leverage, influence, Huber weights and leave-one-out residuals
 #'
 #' The leverage of a row \eqn{x} of weight \eqn{w} is \eqn{h = w x' (X'WX + P)^{-1} x}, with \eqn{P}
 #' the tuned penalty. It lies between 0 and 1, and sums to the effective degrees of freedom. It
@@ -11,7 +11,13 @@
 #' `rstandard(type = "predictive")` is the residual from the fit without the row, at the same
 #' tuning: exactly \eqn{r / (1 - h)} for least squares, and one Newton step towards it under the
 #' Huber loss. The default type is \eqn{\sqrt{w} \, r / (\sigma \sqrt{1 - h})}{sqrt(w) r / (sigma
-#' sqrt(1 - h))}. With autoregressive noise or `smooth`, all of these belong to the filtered rows.
+#' sqrt(1 - h))}.
+#'
+#' `cooks.distance()` is how far the fitted values move without the row. It has the formula of [lm()]
+#' and [glm()], with the effective degrees of freedom and the clipped residual. So a wild response
+#' that the loss has clipped has a small distance, and a row that was set aside has none.
+#'
+#' With autoregressive noise or `smooth`, all of these belong to the filtered rows.
 #'
 #' @param model,object A fit from [flr()] or [learn_kernel()], to data in memory.
 #' @param type For `weights()`, `"prior"` gives those of the call, and `"huber"` those of the loss.
@@ -23,6 +29,7 @@
 #' fit <- flr(fat ~ absorb, data = tecator_meat)
 #' head(sort(hatvalues(fit), decreasing = TRUE))
 #' head(sort(weights(fit, "huber")))
+#' head(sort(cooks.distance(fit), decreasing = TRUE))
 #' sqrt(mean(rstandard(fit, type = "predictive")^2))
 #' @export
 hatvalues.funkern_fit <- function(model, ...) {
@@ -52,13 +59,34 @@ rstandard.funkern_fit <- function(model, type = c("sd.1", "predictive"), ...) {
   type <- check_choice(type, "type", c("sd.1", "predictive"))
   model <- check_rows(model, in_memory = TRUE, "model")
   rows <- row_diagnostics(model)
-  weight <- if (is.null(model$state$anchor)) {
-    (given_weights(model) %||% 1) * model$state$weight_scale
+  shape_rows(model, if (type == "predictive") rows$loo else standard_residuals(model, rows))
+}
+
+#' @rdname hatvalues.funkern_fit
+#' @export
+cooks.distance.funkern_fit <- function(model, ...) {
+  check_no_dots(...)
+  model <- check_rows(model, in_memory = TRUE, "model")
+  rows <- row_diagnostics(model)
+  squares <- (standard_residuals(model, rows) * rows$weight)^2
+  shape_rows(model, cook_distances(model, squares, rows$leverage))
+}
+
+# `rows` is from `row_diagnostics()`.
+standard_residuals <- function(fit, rows) {
+  weight <- if (is.null(fit$state$anchor)) {
+    (given_weights(fit) %||% 1) * fit$state$weight_scale
   } else {
-    row_pass(model)$view$block$weight
+    row_pass(fit)$view$block$weight
   }
-  variance <- pmax.int(noise_variance(model) * pmax.int(1 - rows$leverage, 1e-8), 1e-290)
-  shape_rows(model, if (type == "predictive") rows$loo else rows$residual * sqrt(weight / variance))
+  variance <- pmax.int(noise_variance(fit) * pmax.int(1 - rows$leverage, 1e-8), 1e-290)
+  rows$residual * sqrt(weight / variance)
+}
+
+# From the squares of the clipped standard residuals. As in glm(), a family may fix the dispersion.
+cook_distances <- function(fit, squares, leverage) {
+  dispersion <- if (is_discrete(law_name(fit))) sigma(fit)^2 else 1
+  dispersion * squares * leverage / pmax.int(1 - leverage, 1e-8) / max(fit$tuning$edf, 1e-8)
 }
 
 #' Each row's filtered `residual`, Huber `weight`, `leverage` and leave-one-out residual `loo`

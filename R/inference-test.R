@@ -1,4 +1,4 @@
-#' Test each term of a fit
+#' Test each term of a fit, or compare nested fits
 #'
 #' Each term is tested against zero with all the others in the model. A scalar term, such as a
 #' factor, gets a Wald F test from the covariance of [funkern-inference].
@@ -12,21 +12,38 @@
 #' scaled chi-squared distribution with the same three cumulants stands in for resampling, so very
 #' small p-values are rough. The weights favour smooth kernels.
 #'
+#' @section Nested fits:
+#' Given several fits, `anova()` tests each against the one before. One of the two must be a special
+#' case of the other, which is judged from their columns and not their names. So a line is nested in
+#' `s(z)`, short lags in longer ones, a linear term in a nonlinear one, and a common kernel in one
+#' with a `by`. Other pairs are refused, as are other responses, rows, weights, offsets or links.
+#' Only [learn_kernel()] fits may differ in their rows, if the smaller has all those of the larger.
+#'
+#' The test is made within the larger fit, under its loss, filter and clusters, and does not compare
+#' likelihoods. So the fits may differ in `method`, `gamma`, `ar` and the rows that they set aside.
+#' If they differ only in scalar terms it is the Wald test, and otherwise the score test. Random
+#' effects get their likelihood ratio; if other terms differ too, the lesser p-value is doubled.
+#'
 #' @param object A fit from [flr()] or [learn_kernel()].
-#' @param ... Must be empty. Use [compare_fits()] to compare fits.
+#' @param ... More fits, to compare with it.
+#' @param test Accepted as in [anova.glm()], and not used: the terms decide the test.
 #' @return A data frame of class `anova` with a row per term: its degrees of freedom `edf`, the
 #'   `statistic` (F, or \eqn{Q} over its null mean) and the `p.value`. The kernels of a term
 #'   with a factor `by` are tested together. Each [nonlinear term][funkern-nonlinear] adds a last
 #'   row, for the test that it is linear.
+#'
+#'   For several fits it has a row per fit: its `df.residual` and `deviance` on the rows that all of
+#'   them keep, the change in `edf`, and the `statistic` and `p.value`.
 #' @examples
 #' anova(flr(fat ~ absorb + cut(protein, 3), data = tecator_meat))
+#'
+#' small <- flr(fat ~ protein, data = tecator_meat)
+#' anova(small, update(small, . ~ . + absorb))
 #' @export
-anova.funkern_fit <- function(object, ...) {
+anova.funkern_fit <- function(object, ..., test = NULL) {
+  if (!is.null(test)) check_choice(test, "test", c("F", "Chisq", "LRT", "Rao"))
   if (...length() > 0L) {
-    stop_input(
-      "...", "must be empty: anova() tests the terms of one fit.",
-      "Test the terms of the larger fit, or use compare_fits()."
-    )
+    return(nested_anova(list(object, ...), argument_labels(substitute(list(object, ...))[-1L])))
   }
   fit <- with_inference(object)
   model <- fit$design$model
@@ -39,11 +56,12 @@ anova.funkern_fit <- function(object, ...) {
   rownames(table) <- make.unique(fit$term_labels[terms] %||% kernel_names(model))
   names(kernels) <- sprintf("nonlinearity of %s", rownames(table)[match(names(kernels), terms)])
   table <- rbind(table, linearity_tests(fit, kernels))
-  structure(
-    as.data.frame(table),
-    heading = "Tests of each term, given all the others\n",
-    class = c("funkern_anova", "anova", "data.frame")
-  )
+  new_anova(table, "Tests of each term, given all the others\n")
+}
+
+new_anova <- function(table, heading) {
+  class <- c("funkern_anova", "anova", "data.frame")
+  structure(as.data.frame(table), heading = heading, class = class)
 }
 
 #' @export
@@ -58,7 +76,7 @@ print.funkern_anova <- function(x, digits = max(getOption("digits") - 3L, 3L), .
   printCoefmat(
     as.matrix(x), digits,
     cs.ind = NULL, tst.ind = which(names(x) == "statistic"), P.values = tested, has.Pvalue = tested,
-    ...
+    na.print = if ("deviance" %in% names(x)) "" else "NA", ...
   )
   invisible(x)
 }
@@ -81,10 +99,11 @@ term_tests <- function(fit) {
 #' Test scalar coefficients together, by Hotelling's approximation
 #'
 #' @inheritParams combine_coefficients
+#' @param result The coefficients with their errors, or some contrasts of them.
 #' @return Named vector of `edf`, `statistic` and `p.value`.
 #' @noRd
-wald_test <- function(fit, columns) {
-  result <- coefficient_errors(fit, columns[!fit$aliased[columns]])
+wald_test <- function(fit, columns,
+                      result = coefficient_errors(fit, columns[!fit$aliased[columns]])) {
   count <- length(result$se)
   decomposed <- qr(t(result$factor / pmax.int(result$se, 1e-300)))
   if (count == 0L || decomposed$rank < count) {
@@ -102,7 +121,7 @@ wald_test <- function(fit, columns) {
 #' Test that some kernels are all zero
 #'
 #' @param fit A fit from `with_inference()`.
-#' @param terms Integer vector: the kernels.
+#' @param terms Integer vector: the kernels, and 0 if the null fit lacks the scalar terms too.
 #' @param probes,free Matrices of directions: those tested, and any that the null fit keeps.
 #' @inherit wald_test return
 #' @noRd
@@ -152,7 +171,7 @@ twin_directions <- function(fit, terms) {
   }))
 }
 
-#' Cosines on each tested kernel's grid, by rising frequency, with each one's `weight`
+#' Cosines on each tested kernel's grid, by rising frequency, with each one's `weight` and `term`
 #'
 #' @inheritParams score_test
 #' @noRd
@@ -164,8 +183,13 @@ test_probes <- function(fit, terms, make = smooth_probes) {
     cosines <- make(model$kernels[[term]]$domain, most)
     embed_basis(cosines, kernel_columns(model)[[term]], length(fit$theta))
   })
-  frequency <- sequence(vapply(probes, ncol, 1L))
-  structure(do.call(cbind, probes)[, order(frequency), drop = FALSE], weight = 1 / sort(frequency))
+  counts <- vapply(probes, ncol, 1L)
+  frequency <- sequence(counts)
+  rising <- order(frequency)
+  structure(
+    do.call(cbind, probes)[, rising, drop = FALSE],
+    weight = 1 / frequency[rising], term = rep.int(terms, counts)[rising]
+  )
 }
 
 #' Fit the model without some kernels, and take it out of their probes
@@ -180,7 +204,8 @@ test_probes <- function(fit, terms, make = smooth_probes) {
 #' @noRd
 null_fit <- function(plan, moments, terms, probes, twins) {
   others <- !plan$owner %in% terms
-  ridge <- c(plan$ridge[others], if (length(twins)) 1e-6 * diagonal(gram_within(moments, twins)))
+  sizes <- if (length(twins)) pmax.int(diagonal(gram_within(moments, twins)), 1e-280)
+  ridge <- c(plan$ridge[others], 1e-6 * sizes)
   null <- seq_along(ridge)
   tested <- length(ridge) + seq_len(ncol(probes))
   basis <- cbind(plan$own_basis[, others, drop = FALSE], twins, probes)

@@ -99,7 +99,7 @@ add_influence <- function(table, fit) {
   df <- residual_df(fit)
   table$.set_aside <- table$.set_aside == 1
   table$.sigma <- sigma(fit) * sqrt(pmax(df - squares, 0) / (df - 1))
-  table$.cooksd <- squares * table$.hat / (1 - table$.hat) / fit$tuning$edf
+  table$.cooksd <- cook_distances(fit, squares, table$.hat)
   table
 }
 

@@ -15,8 +15,9 @@
 #'   `summary(x)$terms`. With too few `groups` for standard errors, all that needs them is `NA`.
 #'
 #'   `glance()` has one row, with the same columns for every fit: `method`, `r.squared`, `sigma`,
-#'   `edf`, `lambda` (`NA` for several kernels), `ncomp`, `gamma`, `ar.order`, `df.residual` and
-#'   `nobs`.
+#'   `edf`, `lambda` (`NA` for several kernels), `ncomp`, `gamma`, `ar.order`, `df.residual`,
+#'   `nobs`, and the `logLik`, `AIC`, `BIC` and `deviance` of [logLik.funkern_fit()]. Those four are
+#'   `NA` for chunks, which would be read again.
 #' @seealso [augment.funkern_fit()], [summary.funkern_fit()]
 #' @examplesIf requireNamespace("generics", quietly = TRUE)
 #' fit <- flr(fat ~ absorb + protein, data = tecator_meat)
@@ -72,10 +73,14 @@ tidy.funkern_fit <- function(x, type = c("coefficients", "terms"), # nolint star
 glance.funkern_fit <- function(x, ...) { # nolint: object_name.
   x <- check_fit(x, "x")
   tuning <- x$tuning
+  at_hand <- is.null(x$design$chunks)
+  likelihood <- if (at_hand && has_likelihood(x)) logLik(x)
+  read <- function(fn) if (is.null(likelihood)) NA_real_ else fn(likelihood)
   data.frame(
     method = x$controls$method, r.squared = explained_share(x), sigma = sigma(x), edf = tuning$edf,
     lambda = if (length(tuning$lambda) == 1L) tuning$lambda else NA_real_,
     ncomp = tuning$ncomp %||% NA_integer_, gamma = tuning$gamma, ar.order = length(tuning$ar),
-    df.residual = nobs(x) - tuning$edf, nobs = nobs(x)
+    df.residual = df.residual(x), nobs = nobs(x), logLik = read(as.double), AIC = read(AIC),
+    BIC = read(BIC), deviance = if (at_hand) deviance(x) else NA_real_
   )
 }

@@ -2,20 +2,25 @@
 % Please edit documentation in R/inference-test.R
 \name{anova.funkern_fit}
 \alias{anova.funkern_fit}
-\title{Test each term of a fit}
+\title{Test each term of a fit, or compare nested fits}
 \usage{
-\method{anova}{funkern_fit}(object, ...)
+\method{anova}{funkern_fit}(object, ..., test = NULL)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=flr]{flr()}} or \code{\link[=learn_kernel]{learn_kernel()}}.}
 
-\item{...}{Must be empty. Use \code{\link[=compare_fits]{compare_fits()}} to compare fits.}
+\item{...}{More fits, to compare with it.}
+
+\item{test}{Accepted as in \code{\link[=anova.glm]{anova.glm()}}, and not used: the terms decide the test.}
 }
 \value{
 A data frame of class \code{anova} with a row per term: its degrees of freedom \code{edf}, the
 \code{statistic} (F, or \eqn{Q} over its null mean) and the \code{p.value}. The kernels of a term
 with a factor \code{by} are tested together. Each \link[=funkern-nonlinear]{nonlinear term} adds a last
 row, for the test that it is linear.
+
+For several fits it has a row per fit: its \code{df.residual} and \code{deviance} on the rows that all of
+them keep, the change in \code{edf}, and the \code{statistic} and \code{p.value}.
 }
 \description{
 Each term is tested against zero with all the others in the model. A scalar term, such as a
@@ -31,6 +36,23 @@ Its reference distribution is that under random changes of sign of each cluster'
 scaled chi-squared distribution with the same three cumulants stands in for resampling, so very
 small p-values are rough. The weights favour smooth kernels.
 }
+\section{Nested fits}{
+
+Given several fits, \code{anova()} tests each against the one before. One of the two must be a special
+case of the other, which is judged from their columns and not their names. So a line is nested in
+\code{s(z)}, short lags in longer ones, a linear term in a nonlinear one, and a common kernel in one
+with a \code{by}. Other pairs are refused, as are other responses, rows, weights, offsets or links.
+Only \code{\link[=learn_kernel]{learn_kernel()}} fits may differ in their rows, if the smaller has all those of the larger.
+
+The test is made within the larger fit, under its loss, filter and clusters, and does not compare
+likelihoods. So the fits may differ in \code{method}, \code{gamma}, \code{ar} and the rows that they set aside.
+If they differ only in scalar terms it is the Wald test, and otherwise the score test. Random
+effects get their likelihood ratio; if other terms differ too, the lesser p-value is doubled.
+}
+
 \examples{
 anova(flr(fat ~ absorb + cut(protein, 3), data = tecator_meat))
+
+small <- flr(fat ~ protein, data = tecator_meat)
+anova(small, update(small, . ~ . + absorb))
 }

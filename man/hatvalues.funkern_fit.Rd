@@ -4,13 +4,16 @@
 \alias{hatvalues.funkern_fit}
 \alias{weights.funkern_fit}
 \alias{rstandard.funkern_fit}
-\title{Leverage, Huber weights and leave-one-out residuals}
+\alias{cooks.distance.funkern_fit}
+\title{Leverage, influence, Huber weights and leave-one-out residuals}
 \usage{
 \method{hatvalues}{funkern_fit}(model, ...)
 
 \method{weights}{funkern_fit}(object, type = c("prior", "huber"), ...)
 
 \method{rstandard}{funkern_fit}(model, type = c("sd.1", "predictive"), ...)
+
+\method{cooks.distance}{funkern_fit}(model, ...)
 }
 \arguments{
 \item{model, object}{A fit from \code{\link[=flr]{flr()}} or \code{\link[=learn_kernel]{learn_kernel()}}, to data in memory.}
@@ -37,11 +40,18 @@ A row that was set aside has a Huber weight and a leverage of 0.
 \code{rstandard(type = "predictive")} is the residual from the fit without the row, at the same
 tuning: exactly \eqn{r / (1 - h)} for least squares, and one Newton step towards it under the
 Huber loss. The default type is \eqn{\sqrt{w} \, r / (\sigma \sqrt{1 - h})}{sqrt(w) r / (sigma
-sqrt(1 - h))}. With autoregressive noise or \code{smooth}, all of these belong to the filtered rows.
+sqrt(1 - h))}.
+
+\code{cooks.distance()} is how far the fitted values move without the row. It has the formula of \code{\link[=lm]{lm()}}
+and \code{\link[=glm]{glm()}}, with the effective degrees of freedom and the clipped residual. So a wild response
+that the loss has clipped has a small distance, and a row that was set aside has none.
+
+With autoregressive noise or \code{smooth}, all of these belong to the filtered rows.
 }
 \examples{
 fit <- flr(fat ~ absorb, data = tecator_meat)
 head(sort(hatvalues(fit), decreasing = TRUE))
 head(sort(weights(fit, "huber")))
+head(sort(cooks.distance(fit), decreasing = TRUE))
 sqrt(mean(rstandard(fit, type = "predictive")^2))
 }

@@ -34,8 +34,9 @@ A data frame.
 \code{summary(x)$terms}. With too few \code{groups} for standard errors, all that needs them is \code{NA}.
 
 \code{glance()} has one row, with the same columns for every fit: \code{method}, \code{r.squared}, \code{sigma},
-\code{edf}, \code{lambda} (\code{NA} for several kernels), \code{ncomp}, \code{gamma}, \code{ar.order}, \code{df.residual} and
-\code{nobs}.
+\code{edf}, \code{lambda} (\code{NA} for several kernels), \code{ncomp}, \code{gamma}, \code{ar.order}, \code{df.residual},
+\code{nobs}, and the \code{logLik}, \code{AIC}, \code{BIC} and \code{deviance} of \code{\link[=logLik.funkern_fit]{logLik.funkern_fit()}}. Those four are
+\code{NA} for chunks, which would be read again.
 }
 \description{
 Methods for the generics that broom and the generics package export.

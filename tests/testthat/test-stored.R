@@ -9,6 +9,9 @@ test_that("objects saved under every format version open and give their answers"
     if (inherits(example$object, "funkern_fit")) {
       expect_true(all(coef_curve(example$object)$se[-1] > 0))
       expect_false(anyNA(anova(example$object)$p.value))
+      expect_s3_class(terms(example$object), "terms")
+      expect_gt(deviance(example$object), 0)
+      if (has_likelihood(example$object)) expect_false(anyNA(AIC(example$object, example$object)))
     }
   }
 })
