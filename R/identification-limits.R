@@ -9,7 +9,7 @@ kernel_limits <- function(fit, term, moments = fit_gram(fit)) {
   } else if (!is_effect(model$kernels[[term]])) {
     list(
       holes = grid_holes(model$kernels[[term]]$domain),
-      unexplored = exploration_densities(model, moments)[[term]] == 0,
+      unexplored = exploration_densities(model, moments, term)[[1L]] == 0,
       blind = blind_directions(fit, term, moments)
     )
   }

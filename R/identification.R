@@ -11,13 +11,14 @@ fit_gram <- function(fit) {
 #'
 #' @param model List, as for `new_design()`.
 #' @param moments List made by `fit_gram()`.
+#' @param terms Integer vector: the kernels.
 #' @return List of double vectors.
 #' @noRd
-exploration_densities <- function(model, moments) {
+exploration_densities <- function(model, moments, terms = seq_along(model$kernels)) {
   squares <- gram_diagonal(moments) - rowSums(mean_link(moments, model$intercept)^2)
   columns <- kernel_columns(model)
   job <- list(model = model, controls = list(measure = "exploration"))
-  lapply(seq_along(columns), function(k) {
+  lapply(terms, function(k) {
     own <- squares[columns[[k]]]
     if (is_effect(model$kernels[[k]])) rep.int(1, length(own)) else job_density(job, k, own)
   })

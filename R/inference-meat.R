@@ -24,7 +24,10 @@ block_sandwich <- function(block, plan, gram) {
   )
   # A coefficient that two rows set is their mean, clipped or not, so they answer to it by their
   # secants. From four rows on, the loss's own curvature takes over.
-  few <- if (plan$loss$kind == "huber") pmin.int(pmax.int(4 * rows$own - 1, 0), 1) else 0
+  few <- 0
+  if (plan$loss$kind == "huber" && any(rows$own > 0.25)) {
+    few <- pmin.int(pmax.int(4 * rows$own - 1, 0), 1)
+  }
   secant <- weight * few * noise$share / plan$loss$curvature
   lost <- weight * (1 - slope * (1 - few))
   cluster <- row_clusters(block, plan)
@@ -152,18 +155,8 @@ hidden_variance <- function(plan, rows, cluster) {
 # Undo the shrinking of each cluster's residuals by its own block H of the hat matrix, through the
 # binomial series of (I - H)^-power. Its length bounds a move that no other cluster opposes.
 restore_clusters <- function(rows, cluster, power) {
-  residuals <- term <- rows$psi
-  for (k in seq_len(if (power < 1) 2L else 50L)) {
-    scores <- rowsum(rows$z * (rows$weight * term), cluster)
-    # Each cluster stops by itself, so that chunks give the same result.
-    if (k == 1L) first <- row_squares(scores)
-    going <- row_squares(scores) > 1e-5 * first
-    if (!any(going)) break
-    scores <- scores * going
-    term <- rowSums(rows$z * scores[cluster, , drop = FALSE]) * (k - 1 + power) / k
-    residuals <- residuals + term
-  }
-  residuals
+  terms <- if (power < 1) 2L else 50L
+  .Call(ffi_restore_clusters, rows$z, rows$weight, rows$psi, cluster, power, terms, serial_runtime())
 }
 
 #' The sum of the clusters' squared scores, and of the squares of those, in units of the noise

@@ -22,7 +22,7 @@ whiten <- function(fit) {
   if (length(pulled)) {
     pull <- inverse[pulled, pulled, drop = FALSE] * sqrt(state$ridge[pulled])
     axes <- symmetric_eigen(fast_cross(pull))
-    rising <- order(axes$values)
+    rising <- rev(seq_along(pulled))
     inverse[, pulled] <- fast_times(inverse[, pulled, drop = FALSE], axes$vectors)[, rising]
     leverage[pulled] <- pmin.int(pmax.int(1 - axes$values[rising], 0), 1)
   }

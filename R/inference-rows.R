@@ -65,11 +65,14 @@ cluster_scores <- function(block, r, cluster, basis) {
     sums[unique(cluster), ] <- rowsum(project_rows(block, basis) * r, cluster, reorder = FALSE)
     return(sums)
   }
-  if (is.list(block$filter)) {
-    sums <- .Call(ffi_level_sums, block, cluster, max(cluster), cbind(r), runtime())
-    return(fast_cross(sums, basis))
+  settings <- block$runtime %||% runtime()
+  # Adjoints suit long runs of a series, and sums of formed rows all else.
+  sums <- if (is.null(block$segments) || is.list(block$filter)) {
+    .Call(ffi_level_sums, block, cluster, max(cluster, 0L), cbind(r), settings)
+  } else {
+    .Call(ffi_cluster_scores, block, r, cluster, max(cluster, 0L), settings)
   }
-  fast_cross(.Call(ffi_cluster_scores, block, r, cluster, max(cluster, 0L), runtime()), basis)
+  fast_cross(sums, basis)
 }
 
 # The product x' diag(weight) x.

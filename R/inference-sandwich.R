@@ -84,7 +84,7 @@ sandwich_bread <- function(plan, sums, penalty) {
   gram <- add_diagonal(-penalty, 1)
   prior <- sums$prior %||% 0
   curvature <- (gram - prior - sums$lost) * (plan$count / sums$slope) + prior + sums$secant
-  bread <- if (identical(sums$lost, 0)) diag(nrow(gram)) else chol2inv(chol(curvature + penalty))
+  bread <- if (identical(sums$lost, 0)) diag(nrow(gram)) else symmetric_inverse(curvature + penalty)
   if (is.null(plan$calibration)) {
     return(bread)
   }
@@ -94,6 +94,8 @@ sandwich_bread <- function(plan, sums, penalty) {
   moves <- scale_columns(directions, shares)
   cbind(bread - moves %*% crossprod((gram - curvature) %*% directions, bread), moves)
 }
+
+symmetric_inverse <- function(x) fast_cross(t(ridge_factor(x, numeric(nrow(x)))$inverse))
 
 #' How far calibration eased the clipping, from 0 to 1
 #'

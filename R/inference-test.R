@@ -241,7 +241,7 @@ block_test_sums <- function(block, plan, null) {
   cluster <- row_clusters(block, plan)
   # Merging independent rows keeps the test valid, and spares large data a Gram matrix.
   if (is.null(cluster) && plan$count > 4000) {
-    cluster <- as.integer(ceiling(seq_along(score) / ceiling(plan$count / 2000)))
+    cluster <- as.integer(ceiling(seq_along(score) / ceiling(plan$count / 500)))
   }
   score <- score / sqrt(max(plan$variance, 1e-30 * null$explained, 1e-290))
   # Each cluster's score is its row of `z` times its `score`.

@@ -9,7 +9,12 @@ print.funkern_fit <- function(x, digits = max(3L, getOption("digits") - 3L), ...
   print_kernels(kernel_names(model), spans, x$tuning$term_edf, kernel_headings(x))
   if (length(model$scalar_names)) {
     cat("\nScalar coefficients:\n")
-    print(coef(x)[seq_along(model$scalar_names)], digits = digits)
+    # Only many coefficients are cut, and then a long factor's go first.
+    most <- 2L * most_printed[["table"]]
+    sizes <- ave(seq_along(x$aliased), x$assign %||% seq_along(x$aliased), FUN = length)
+    shown <- which(sizes <= most_printed[["table"]] | length(sizes) <= most)
+    if (length(shown)) print(coef(x)[shown], digits = digits)
+    if (length(shown) < length(sizes)) cat("(", length(sizes) - length(shown), " more: see coef())\n", sep = "")
   }
   cat("", wrap_lines(tuning_line(x, digits)), sep = "\n")
   invisible(x)

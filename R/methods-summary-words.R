@@ -9,6 +9,8 @@ describe_choices <- function(fit, clipped) {
   c(
     if (!is.null(fit$tuning$ncomp)) {
       describe_dimension(fit)
+    } else if (length(fit$design$model$kernels) > 3L) {
+      describe_penalties(fit)
     } else {
       vapply(seq_along(fit$design$model$kernels), describe_penalty, "", fit = fit)
     },
@@ -103,6 +105,18 @@ describe_penalty <- function(term, fit) {
     format_each(fit$tuning$lambda[[term]]),
     describe_origin(fit, if (!is_effect(kernel)) kernel$lambda %||% fit$controls$lambda)
   )
+}
+
+# One sentence for the penalties of many kernels.
+describe_penalties <- function(fit) {
+  kernels <- fit$design$model$kernels
+  tuned <- Filter(function(kernel) !isTRUE(kernel$domain$fixed), kernels)
+  origins <- vapply(tuned, function(kernel) {
+    if (!is.null(kernel$domain$levels)) fit$controls$tune <- "reml"
+    describe_origin(fit, if (!is_effect(kernel)) kernel$lambda %||% fit$controls$lambda)
+  }, "")
+  counts <- table(c(origins, rep("unpenalised", length(kernels) - length(tuned))))
+  paste0("Penalties: ", paste(counts, names(counts), collapse = "; "), ". See tuning().")
 }
 
 #' Describe the tLSE's dimension

@@ -1,8 +1,10 @@
 #' Print and summarise a fit
 #'
-#' `print()` shows the data used, the functional terms and the tuning. `summary()` adds standard
-#' errors and tests, and says in words what the fit chose and what the data leave open. With too few
-#' `groups` for standard errors, the tables hold `NA` in their place and a note says so.
+#' `print()` shows the data used, the functional terms and the tuning. `summary()` leads with the
+#' leave-one-out error, each term's test, and each lag kernel's total and peak. The scalar
+#' coefficients follow, and then in words what the fit chose and what the data leave open. A long
+#' factor prints as its one test, and a long table as its first rows; the result holds them whole.
+#' With too few `groups` for standard errors, the tables hold `NA` in their place and a note says so.
 #'
 #' @section What the data cannot identify:
 #' The data say nothing of a kernel at a grid point where the exploration measure \eqn{\rho} is 0,
@@ -24,6 +26,14 @@
 #'   * `terms`: a data frame with each kernel's `term`, effective degrees of freedom `edf`, and the
 #'     `statistic` and `p.value` of the test that it is zero. With random effects it also has their
 #'     standard deviations `sd`. `headings` says what kind each kernel is.
+#'   * `factors`: the same for each scalar term of several columns, with its Wald test.
+#'   * `lags`: `NULL`, or a data frame with each lag or convolution kernel's `term`, its `total` with
+#'     the `lower` and `upper` 95% limits, and its value of greatest size, `peak`, which is `at` that
+#'     lag. These are on the scale of the link.
+#'   * `loo.rmse`: the root mean square error, on the response's scale, when each row is left out at
+#'     the same tuning. For a filtered series it is one step ahead. It leaves out rows that were set
+#'     aside, and is `NA` for a fit that holds no rows. The tuning and the rest of a row's group have
+#'     seen that row, so [compare_fits()] is stricter.
 #'   * `sigma`, `edf`, `nobs`, and `r.squared`: one minus the residuals' sum of squares over the
 #'     response's, about its mean if there is an intercept. It is `NA` for a fit that holds no rows.
 #'   * `clipped`: how many residuals the Huber loss clipped.
@@ -41,59 +51,83 @@
 #' @export
 summary.funkern_fit <- function(object, ...) {
   fit <- try_inference(check_fit(object))
-  identified <- identification(fit)
-  clipped <- if (keeps_rows(fit) && fit$state$clipped > 0) sum(filtered_rows(fit)$clipped)
-  clipped <- clipped %||% round(fit$state$clipped)
+  rows <- if (keeps_rows(fit)) row_scores(fit)
+  clipped <- rows$clipped %||% round(fit$state$clipped)
   names <- kernel_names(fit$design$model)
   structure(
     list(
       call = fit$call, heading = fit_heading(fit), coefficients = scalar_table(fit),
       terms = term_tests(fit), sigma = sigma(fit), edf = fit$tuning$edf, nobs = nobs(fit),
-      r.squared = explained_share(fit), clipped = clipped, identification = identified,
+      r.squared = explained_share(fit), clipped = clipped, identification = identification(fit),
       choices = describe_choices(fit, clipped), notes = describe_limits(fit),
       explained = if (is.null(fit$design$model$family)) "R-squared" else "deviance explained",
       headings = kernel_headings(fit), set_aside = aside_table(fit),
-      linearity = linearity_tests(fit, setNames(as.list(seq_along(names)), names))
+      linearity = linearity_tests(fit, setNames(as.list(seq_along(names)), names)),
+      factors = factor_tests(fit), assign = fit$assign, lags = lag_table(fit),
+      loo.rmse = rows$loo %||% NA_real_, ahead = length(attr(fit$state$filter, "ar")) > 0L
     ),
     class = "summary_funkern"
   )
 }
 
-#' @rdname summary.funkern_fit
-#' @export
-print.summary_funkern <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
-  digits <- check_digits(digits)
-  cat(x$heading, sep = "\n")
-  if (nrow(x$coefficients)) {
-    cat("\nScalar terms:\n")
-    settings <- utils::modifyList(list(...), list(signif.legend = FALSE))
-    do.call(printCoefmat, c(list(x$coefficients, digits), settings))
+# How many rows were `clipped`, and the root mean square `loo` of their leave-one-out errors. Where
+# rows are too many to form, each has the mean leverage.
+row_scores <- function(fit) {
+  pass <- row_pass(fit)
+  block <- pass$view$block
+  plan <- pass$plan
+  leverage <- if (plan$small) block_leverage(block, plan) else plan$edf / plan$count
+  rows <- block_diagnostics(block, plan, leverage)
+  errors <- rows$loo
+  if (!is.null(fit$design$model$family)) {
+    values <- row_values(fit)
+    errors <- values$observed - fitted_means(fit, values$predictor - (rows$loo - rows$residual))
   }
-  headings <- x$headings %||% "Functional terms"
-  for (heading in unique(headings)) {
-    terms <- x$terms[headings == heading, ]
-    cat("\n", heading, ", with the test that each is zero:\n", sep = "")
-    shown <- c(
-      "Std. Dev." = if (!all(is.na(terms$sd))) "sd", edf = "edf", Statistic = "statistic",
-      "p-value" = "p.value"
-    )
-    tests <- `dimnames<-`(as.matrix(terms[shown]), list(terms$term, names(shown)))
-    printCoefmat(tests, digits, has.Pvalue = TRUE, cs.ind = NULL, tst.ind = length(shown) - 1L, ...)
-  }
-  if (!is.null(x$linearity)) {
-    cat("\nNonlinear terms, with the test that each is linear in its input:\n")
-    tests <- `colnames<-`(x$linearity[, -1L, drop = FALSE], c("Statistic", "p-value"))
-    printCoefmat(tests, digits = digits, has.Pvalue = TRUE, cs.ind = NULL, tst.ind = 1L, ...)
-  }
-  cat(
-    "\nResidual scale ", format_each(x$sigma, digits), "; edf ", format_each(x$edf, digits),
-    if (!is.na(x$r.squared)) paste0("; ", x$explained, " ", format_each(x$r.squared, digits)),
-    "\n",
-    sep = ""
+  used <- used_rows(block)
+  # A row that sets a coefficient alone cannot be predicted without itself.
+  scored <- if (plan$small) used[leverage[used] < 1 - 1e-6] else used
+  weight <- fit$design$block$weight[scored] %||% rep.int(1, length(scored))
+  loo <- sqrt(sum(weight * errors[scored]^2) / sum(weight))
+  list(
+    clipped = sum(rows$weight[used] < 1),
+    loo = if (is.finite(loo) && has_likelihood(fit)) loo
   )
-  cat("", "Choices:", wrap_lines(x$choices, 2L), sep = "\n")
-  if (length(x$notes)) cat("", "Notes:", wrap_lines(x$notes, 2L), sep = "\n")
-  invisible(x)
+}
+
+# The test of each scalar term that has several columns, with its number `assign`.
+factor_tests <- function(fit) {
+  assign <- which(tabulate(fit$assign %||% 0L) > 1L)
+  tests <- vapply(assign, function(term) {
+    columns <- which(fit$assign == term)
+    if (is.null(fit$no_inference)) wald_test(fit, columns) else c(sum(!fit$aliased[columns]), NA, NA)
+  }, numeric(3L))
+  tests <- unname(tests)
+  list2DF(list(
+    term = as.character(fit$term_labels[assign]), edf = tests[1L, ], statistic = tests[2L, ],
+    p.value = tests[3L, ], assign = assign
+  ))
+}
+
+# The total and the peak of each kernel on lags; or NULL. The notes say why a total is NA.
+lag_table <- function(fit) {
+  model <- fit$design$model
+  terms <- which(vapply(model$kernels, function(kernel) inherits(kernel$domain, "funkern_lags"), NA))
+  rows <- vapply(terms, function(term) {
+    domain <- model$kernels[[term]]$domain
+    values <- fit$theta[kernel_columns(model)[[term]]]
+    total <- if (is.null(fit$no_inference)) {
+      effect <- suppressWarnings(kernel_effect(fit, term), classes = "funkern_warning_unidentified")
+      unlist(effect[c("estimate", "lower", "upper")])
+    } else {
+      c(sum(domain$weights * values), NA, NA)
+    }
+    peak <- which.max(abs(values))
+    c(total, values[peak], domain$grid[peak])
+  }, c(total = 0, lower = 0, upper = 0, peak = 0, at = 0))
+  if (length(terms)) {
+    columns <- lapply(setNames(nm = rownames(rows)), function(name) unname(rows[name, ]))
+    list2DF(c(list(term = kernel_names(model)[terms]), columns))
+  }
 }
 
 #' A fit with its covariance, or else with the reason for having none as `no_inference`

@@ -21,7 +21,7 @@ regression <- function(noise, extra, effect, n = 160) {
   d <- data.frame(z = rnorm(n) + rowMeans(x), w = rnorm(n), g = gl(4, 1, n), id = gl(n / 4, 4))
   d$x <- curves(x)
   d$x2 <- curves(x2)
-  mean <- drop(x %*% sin(1:30 / 5)) / 8 + d$z / 2 + effect * eval(extra, d, environment())
+  mean <- drop(x %*% sin(1:30 / 5)) / 8 + d$z / 2 + effect * eval(extra, d[1:4], environment())
   d$y <- switch(noise,
     counts = rnbinom(n, 5, mu = exp(1 + mean / 2)),
     cases = rbinom(n, 1, plogis(mean)),

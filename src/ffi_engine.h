@@ -13,6 +13,8 @@ SEXP ffi_rows(SEXP x, SEXP index, SEXP settings);
 SEXP ffi_decaying_means(SEXP set, SEXP segments, SEXP level, SEXP window, SEXP decays);
 SEXP ffi_filter(SEXP x, SEXP values, SEXP settings);
 SEXP ffi_cluster_scores(SEXP x, SEXP residuals, SEXP cluster, SEXP clusters, SEXP settings);
+SEXP ffi_restore_clusters(SEXP z, SEXP weight, SEXP residuals, SEXP cluster, SEXP power, SEXP terms,
+                          SEXP settings);
 SEXP ffi_loss_rows(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP wanted);
 SEXP ffi_loss_score(SEXP x, SEXP memory, SEXP theta, SEXP loss);
 SEXP ffi_loss_histogram(SEXP x, SEXP memory, SEXP theta, SEXP loss);
@@ -57,6 +59,7 @@ SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
   ROUTINE(ffi_rows, 3) \
   ROUTINE(ffi_decaying_means, 5) \
   ROUTINE(ffi_filter, 3) \
+  ROUTINE(ffi_restore_clusters, 7) \
   ROUTINE(ffi_cluster_scores, 5) \
   ROUTINE(ffi_loss_rows, 5) \
   ROUTINE(ffi_loss_score, 4) \

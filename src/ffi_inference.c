@@ -30,3 +30,24 @@ SEXP ffi_cluster_scores(SEXP x, SEXP residuals, SEXP cluster, SEXP clusters, SEX
   UNPROTECT(2);
   return out;
 }
+
+SEXP ffi_restore_clusters(SEXP z, SEXP weight, SEXP residuals, SEXP cluster, SEXP power, SEXP terms,
+                          SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  clustered_rows x = {0};
+  x.z = ffi_matrix(z, &x.rows, &x.cols, "rows");
+  x.weight = ffi_doubles(weight, x.rows, "weights");
+  x.cluster = ffi_integers(cluster, x.rows, "groups");
+  for (int i = 0; i < x.rows; i++) {
+    if (x.cluster[i] < 1 || x.cluster[i] > x.rows || x.cluster[i] == INT_MAX) {
+      ffi_refuse("groups");
+    }
+    x.count = larger(x.count, x.cluster[i]);
+  }
+  const double exponent = ffi_number(power, "power");
+  const int most = ffi_count(terms, 0, 1000, "terms");
+  SEXP out = PROTECT(ffi_copy_vector(ffi_doubles(residuals, x.rows, "residuals"), x.rows));
+  scores_restore(&host, &x, exponent, most, REAL(out));
+  UNPROTECT(1);
+  return out;
+}

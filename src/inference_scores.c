@@ -51,3 +51,78 @@ void scores_add_run(const block *b, stretch run, const double *r, double *work, 
     score[k] += sums[k];
   }
 }
+
+/* The series for one cluster, whose `size` rows are packed in z (size x cols). */
+static void restore_cluster(const double *z, const double *weight, int size, int cols, double power,
+                            int terms, double *r, double *term, double *score) {
+  double first = 0;
+  memcpy(term, r, size * sizeof(double));
+  for (int k = 0; k < terms; k++) {
+    double squares = 0;
+    for (int i = 0; i < size; i++) {
+      term[i] *= weight[i];
+    }
+    for (int j = 0; j < cols; j++) {
+      const double *column = z + (size_t)j * size;
+      double sum = 0;
+      for (int i = 0; i < size; i++) {
+        sum += column[i] * term[i];
+      }
+      score[j] = sum * (k + power) / (k + 1);
+      squares += sum * sum;
+    }
+    first = k == 0 ? squares : first;
+    if (!(squares > 1e-5 * first)) {
+      return;
+    }
+    memset(term, 0, size * sizeof(double));
+    for (int j = 0; j < cols; j++) {
+      const double *column = z + (size_t)j * size;
+      for (int i = 0; i < size; i++) {
+        term[i] += column[i] * score[j];
+      }
+    }
+    for (int i = 0; i < size; i++) {
+      r[i] += term[i];
+    }
+  }
+}
+
+void scores_restore(const runtime *host, const clustered_rows *x, double power, int terms,
+                    double *r) {
+  /* A counting sort: cluster g has the rows order[ends[g - 1]] to order[ends[g] - 1]. */
+  int *ends = runtime_integers(host, (size_t)x->count + 2);
+  int *order = runtime_integers(host, (size_t)x->rows + 1);
+  memset(ends, 0, ((size_t)x->count + 2) * sizeof(int));
+  int largest = 0;
+  for (int i = 0; i < x->rows; i++) {
+    const int size = ++ends[x->cluster[i] + 1];
+    largest = larger(largest, size);
+  }
+  for (int g = 1; g <= x->count; g++) {
+    ends[g] += ends[g - 1];
+  }
+  for (int i = 0; i < x->rows; i++) {
+    order[ends[x->cluster[i]]++] = i;
+  }
+  double *weight = runtime_doubles(host, (size_t)largest * ((size_t)x->cols + 3) + x->cols + 1);
+  double *own = weight + largest, *term = own + largest, *score = term + largest;
+  double *z = score + x->cols;
+  for (int g = 1; g <= x->count; g++) {
+    const int *rows = order + ends[g - 1];
+    const int size = ends[g] - ends[g - 1];
+    for (int j = 0; j < x->cols; j++) {
+      for (int i = 0; i < size; i++) {
+        z[(size_t)j * size + i] = x->z[(size_t)j * x->rows + rows[i]];
+      }
+    }
+    for (int i = 0; i < size; i++) {
+      weight[i] = x->weight[rows[i]];
+      own[i] = r[rows[i]];
+    }
+    restore_cluster(z, weight, size, x->cols, power, terms, own, term, score);
+    for (int i = 0; i < size; i++) {
+      r[rows[i]] = own[i];
+    }
+  }
+}

@@ -9,7 +9,7 @@ test_that("a summary holds the tables of inference, and prints for every kind of
     expect_equal(result$coefficients[, "Estimate"], coef(fit)[1:2])
     expect_equal(result$coefficients[, "Std. Error"], sqrt(diag(vcov(fit)))[1:2])
     expect_named(result$terms, c("term", "edf", "statistic", "p.value"))
-    expect_match(printed(result), "Scalar terms.* x:kindb .*R-squared.*Choices")
+    expect_match(printed(result), "Leave-one-out.*R-squared.* x:kindb .*Scalar terms.*Choices")
     expect_match(summary_text(sales_fit(method = method)), "autoregressive of order")
     if (method == "huber") next
     expect_match(summary_text(learn_kernel(equations, method = method)), "from normal equations")
@@ -93,4 +93,42 @@ test_that("printing checks `digits`, and passes on the choice of a legend", {
   }
   lines <- utils::capture.output(print(summary(fit), signif.legend = FALSE))
   expect_false(any(grepl("Signif. codes", lines)))
+})
+
+test_that("its error is that of fitting again without each row", {
+  data <- regression_data(40L)
+  data$count <- round(exp(data$y / 3))
+  fit <- flr(y ~ z + kind, data, method = "tikhonov", weights = w)
+  errors <- function(model, family) {
+    vapply(1:40, function(i) {
+      peer <- glm(model, family, data[-i, ], weights = w)
+      data[[model[[2L]]]][i] - predict(peer, data[i, ], "response")
+    }, 1)
+  }
+  expect_equal(summary(fit)$loo.rmse^2, weighted.mean(errors(y ~ z + kind, gaussian)^2, data$w))
+  fit <- update(fit, count ~ z, family = poisson)
+  exact <- weighted.mean(errors(count ~ z, poisson)^2, data$w)
+  expect_equal(summary(fit)$loo.rmse^2, exact, tolerance = 0.02)
+})
+
+test_that("it gives a lag kernel's total and peak", {
+  fit <- sales_fit()
+  lags <- summary(fit)$lags
+  expect_equal(unlist(lags[2:4]), unlist(kernel_effect(fit)[c(3, 5, 6)]), ignore_attr = TRUE)
+  expect_equal(c(lags$at, lags$peak), c(3, max(coef_curve(fit)$estimate)))
+  expect_match(summary_text(fit), "RMSE one step ahead.*Lag kernels")
+})
+
+test_that("a long factor takes one line, and many kernels a few", {
+  data <- regression_data()
+  data$id <- factor(data$id)
+  fit <- flr(y ~ x + z + id, data)
+  result <- summary(fit)
+  expect_identical(nrow(result$coefficients), 61L)
+  expect_equal(result$factors$p.value, anova(fit)["id", "p.value"])
+  expect_lt(length(utils::capture.output(result)), 30L)
+  expect_lt(length(utils::capture.output(fit)), 16L)
+  expect_match(printed(result), "59 more coefficients of id")
+  many <- flr(y ~ x:gl(15, 16), data, lambda = 1)
+  expect_match(summary_text(many), "3 more kernels.*Penalties: 15 as given")
 })

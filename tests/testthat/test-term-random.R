@@ -121,7 +121,7 @@ test_that("the methods show each effect", {
   d <- visit_data()
   fit <- flr(y ~ x + (1 | id), d, groups = site)
   expect_match(printed(fit), "Random effects: id 30 levels, sd")
-  expect_match(printed(summary(fit)), "Random effects.*Std. Dev.")
+  expect_match(printed(summary(fit)), "Std. Dev. edf")
   expect_identical(rownames(anova(fit)), c("x", "1 | id"))
   expect_identical(dim(simulate(fit, 2, seed = 1)), c(150L, 2L))
   withr::local_pdf(NULL)
