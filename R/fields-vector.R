@@ -27,7 +27,7 @@ c.fields <- function(...) {
 }
 
 #' @export
-rep.fields <- function(x, ...) x[rep(seq_along(x), ...)]
+rep.fields <- rep.curves
 
 #' @export
 is.na.fields <- function(x) {

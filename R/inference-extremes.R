@@ -22,7 +22,8 @@ leverage_note <- function(fit) {
     curves <- seq_len(nrow(basis)) %in% unlist(kernel_columns(fit$design$model)[!effects])
     basis <- scalars_taken_out(fit, basis * curves)
   }
-  leverage <- (if (!any(effects)) fit$inference$leverage) %||% screened_leverage(block, basis)
+  known <- if (!any(effects)) fit$inference$leverage
+  leverage <- if (is.null(known)) screened_leverage(block, basis) else known$leverage - known$own
   edf <- sum(fit$tuning$term_edf[!effects])
   typical <- edf / fit$state$curves
   if (is.null(block$segments)) {

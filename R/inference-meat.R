@@ -6,7 +6,7 @@
 #' @param gram Flag: is the design's Gram matrix wanted?
 #' @return List: the design's `moments`; the `meat`; `hidden`, the variance that residuals cannot
 #'   show; the `lost` curvature, the `secant` one and the total `slope`; the sums behind the degrees
-#'   of freedom; and for small data in memory, the kernels' part of each row's `leverage`.
+#'   of freedom; and for small data in memory, each row's `leverage` with the scalars' `own`.
 #' @noRd
 block_sandwich <- function(block, plan, gram) {
   noise <- row_noise(block, plan)
@@ -37,7 +37,7 @@ block_sandwich <- function(block, plan, gram) {
       moments = noise_moments(block, plan, noise, gram),
       lost = signed_gram(block, plan, rows$z, lost),
       secant = signed_gram(block, plan, rows$z, secant),
-      leverage = if (plan$small && plan$in_memory) rows$leverage - rows$own,
+      leverage = if (plan$small && plan$in_memory) rows[c("leverage", "own")],
       slope = sum(weight * slope), scalars = scalar_spread(plan, rows, cluster),
       clusters = if (is.null(cluster)) sum(weight > 0) else sum(tabulate(cluster[weight > 0]) > 0)
     )

@@ -7,7 +7,8 @@ most_printed <- c(term = 5L, table = 12L)
 #' @export
 print.summary_funkern <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
   digits <- check_digits(digits)
-  cat(x$heading, "", wrap_lines(quality_line(x, digits)), sep = "\n")
+  cat(x$heading, "", sep = "\n")
+  print_quality(x, digits)
   print_tests(x, digits, ...)
   if (!is.null(x[["lags"]])) print_lags(x$lags, digits)
   print_scalars(x, digits, ...)
@@ -16,14 +17,15 @@ print.summary_funkern <- function(x, digits = max(3L, getOption("digits") - 3L),
   invisible(x)
 }
 
-quality_line <- function(x, digits) {
+print_quality <- function(x, digits) {
   values <- c(x[["loo.rmse"]] %||% NA, x$r.squared, x$sigma, x$edf)
   names <- c(
     if (isTRUE(x$ahead)) "RMSE one step ahead" else "leave-one-out RMSE",
     x$explained %||% "R-squared", "residual scale", "edf"
   )
-  line <- paste(paste(names, format_each(values, digits))[!is.na(values)], collapse = "; ")
-  paste0(toupper(substr(line, 1L, 1L)), substring(line, 2L))
+  parts <- paste(names, format_each(values, digits))[!is.na(values)]
+  substr(parts[1L], 1L, 1L) <- toupper(substr(parts[1L], 1L, 1L))
+  cat(paste0(parts, ifelse(seq_along(parts) < length(parts), ";", "")), fill = TRUE)
 }
 
 print_tests <- function(x, digits, ...) {

@@ -70,22 +70,24 @@ summary.funkern_fit <- function(object, ...) {
   )
 }
 
-# How many rows were `clipped`, and the root mean square `loo` of their leave-one-out errors. Where
-# rows are too many to form, each has the mean leverage.
+# How many rows were `clipped`, and the root mean square `loo` of their leave-one-out errors. The
+# leverage of the columns that the sandwich did not form is spread evenly.
 row_scores <- function(fit) {
   pass <- row_pass(fit)
   block <- pass$view$block
   plan <- pass$plan
-  leverage <- if (plan$small) block_leverage(block, plan) else plan$edf / plan$count
+  used <- used_rows(block)
+  known <- fit$inference$leverage$leverage %||% if (plan$small) block_leverage(block, plan)
+  known <- known %||% numeric(block$size)
+  leverage <- pmin.int(known + max(plan$edf - sum(known), 0) / plan$count, 1)
   rows <- block_diagnostics(block, plan, leverage)
   errors <- rows$loo
   if (!is.null(fit$design$model$family)) {
     values <- row_values(fit)
     errors <- values$observed - fitted_means(fit, values$predictor - (rows$loo - rows$residual))
   }
-  used <- used_rows(block)
   # A row that sets a coefficient alone cannot be predicted without itself.
-  scored <- if (plan$small) used[leverage[used] < 1 - 1e-6] else used
+  scored <- used[leverage[used] < 1 - 1e-6]
   weight <- fit$design$block$weight[scored] %||% rep.int(1, length(scored))
   loo <- sqrt(sum(weight * errors[scored]^2) / sum(weight))
   list(

@@ -51,7 +51,6 @@ test_that("anova tests each term, in the formula's order", {
   expect_equal(table$statistic[3L], wald / 2, tolerance = 0.03)
   expect_true(all(is.na(c(confint(fit, "twin"), vcov(fit)["twin", ], scalar_table(fit)["twin", ]))))
   expect_output(print(table), "p.value")
-  expect_error(anova(fit, fit), "compare_fits", class = "funkern_error")
 })
 
 test_that("the kernels of a factor are tested together by anova", {

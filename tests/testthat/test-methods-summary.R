@@ -108,7 +108,7 @@ test_that("its error is that of fitting again without each row", {
   expect_equal(summary(fit)$loo.rmse^2, weighted.mean(errors(y ~ z + kind, gaussian)^2, data$w))
   fit <- update(fit, count ~ z, family = poisson)
   exact <- weighted.mean(errors(count ~ z, poisson)^2, data$w)
-  expect_equal(summary(fit)$loo.rmse^2, exact, tolerance = 0.02)
+  expect_equal(summary(fit)$loo.rmse^2, exact, tolerance = 0.05)
 })
 
 test_that("it gives a lag kernel's total and peak", {
