@@ -24,6 +24,7 @@ reference:
   - summary.funkern_fit
   - plot.funkern_fit
   - coef.funkern_fit
+  - terms.funkern_fit
   - tuning
   - starts_with("predict.")
   - starts_with("update.")
@@ -34,6 +35,7 @@ reference:
   - kernel_effect
   - vcov.funkern_fit
   - anova.funkern_fit
+  - logLik.funkern_fit
   - hatvalues.funkern_fit
   - compare_fits
   - simulate.funkern_fit

@@ -5,10 +5,10 @@
 #'
 #' | Function | Gives |
 #' | --- | --- |
-#' | `coef()`, `fitted()`, `residuals()` | A matrix with a column per response |
+#' | `coef()`, `fitted()`, `residuals()`, `cooks.distance()` | A matrix with a column per response |
 #' | `predict()` | Such a matrix; with an interval, `se.fit` or terms, a list by response |
-#' | `nobs()`, `sigma()` | A named vector |
-#' | `summary()`, `anova()`, `confint()`, `vcov()`, `weights()` | A list by response |
+#' | `nobs()`, `sigma()`, `deviance()`, `df.residual()`, `AIC()`, `BIC()` | A named vector |
+#' | `summary()`, `anova()`, `confint()`, `vcov()`, `weights()`, `logLik()` | A list by response |
 #' | `tidy()`, `glance()` | One table, with the column `response` |
 #' | `plot()`, `autoplot()` | A panel for each response |
 #' | `update()` | Fits of the same class |
@@ -116,14 +116,41 @@ vcov.funkern_fits <- function(object, ...) each_fit(object, vcov, ...)
 confint.funkern_fits <- function(object, ...) each_fit(object, confint, ...)
 
 #' @export
-anova.funkern_fits <- function(object, ...) {
+anova.funkern_fits <- function(object, ...) compare_each(anova, object, ...)
+
+#' @export
+AIC.funkern_fits <- function(object, ..., k = 2) {
+  found <- compare_each(AIC, object, ..., k = k)
+  if (...length() == 0L) unlist(found) else found
+}
+
+#' @export
+BIC.funkern_fits <- function(object, ...) {
+  found <- compare_each(BIC, object, ...)
+  if (...length() == 0L) unlist(found) else found
+}
+
+#' @export
+logLik.funkern_fits <- function(object, ...) each_fit(object, logLik, ...)
+
+#' @export
+deviance.funkern_fits <- function(object, ...) unlist(each_fit(object, deviance, ...))
+
+#' @export
+df.residual.funkern_fits <- function(object, ...) unlist(each_fit(object, df.residual, ...))
+
+#' @export
+cooks.distance.funkern_fits <- function(model, ...) side_by_side(each_fit(model, cooks.distance, ...))
+
+# A `method` that compares fits, for each response.
+compare_each <- function(method, object, ...) {
   given <- list(object, ...)
   several <- vapply(given, inherits, NA, "funkern_fits")
   if (!all(vapply(given[several], function(fits) identical(names(fits), names(object)), NA))) {
     stop_input("...", "holds fits of other responses.", "Compare fits of the same responses.")
   }
   each_fit(setNames(nm = names(object)), function(response) {
-    do.call(anova, replace(given, several, lapply(given[several], `[[`, response)))
+    do.call(method, replace(given, several, lapply(given[several], `[[`, response)))
   })
 }
 

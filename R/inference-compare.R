@@ -5,7 +5,7 @@
 #' values can be compared, and a row that any of them set aside is not scored.
 #' Predictions come from the inputs alone, with no forecast of the noise.
 #'
-#' Folds are whole `groups`, else whole curves, else stretches of a series, which are scored only
+#' Folds are whole `groups`, of the first fit that has any, else whole curves, else stretches of a series, which are scored only
 #' on points a kernel's length from the rest. They follow the order of the rows, and use no random
 #' numbers. Errors are weighted by the first fit's `weights`. For [snapshot_pairs()] they are taken
 #' from the outputs as the first fit corrected them for the finite differences.
@@ -50,7 +50,7 @@ compare_fits <- function(..., folds = NULL) {
 held_out_rows <- function(fits, labels, folds) {
   fits <- Map(check_rows, fits, TRUE, labels)
   rows <- common_rows(fits, labels)
-  masks <- comparison_folds(fits, rows[[1L]], folds)
+  masks <- comparison_folds(fits, rows, folds)
   response <- (row_values(fits[[1L]])$observed + (fits[[1L]]$design$correction %||% 0))[rows[[1L]]]
   errors <- Map(function(fit, rows) spread(masks, held_out_errors, fit, rows, response), fits, rows)
   weight <- fits[[1L]]$design$block$weight[rows[[1L]]] %||% rep.int(1, length(rows[[1L]]))
@@ -77,17 +77,15 @@ argument_labels <- function(arguments) {
 #' Divide the common rows into folds
 #'
 #' @param fits List of fits.
-#' @param rows Integer vector: their places in the first fit's block.
+#' @param rows List from `common_rows()`.
 #' @param folds The argument of `compare_fits()`.
 #' @return The result of `fold_masks()`, for the folds that score some row.
 #' @noRd
 comparison_folds <- function(fits, rows, folds) {
   first <- fits[[1L]]$design$block
-  groups <- lapply(fits, function(fit) fit$design$block$group)
-  if (is.null(first$group) && any(lengths(groups) > 0L)) {
-    stop_input("...", "has `groups` in a later fit only.", "Put a fit with `groups` first.")
-  }
-  block <- list(size = length(rows), group = first$group[rows])
+  groups <- Map(function(fit, rows) fit$design$block$group[rows], fits, rows)
+  rows <- rows[[1L]]
+  block <- list(size = length(rows), group = Find(length, groups))
   if (!is.null(first$segments)) {
     block[c("segments", "curve")] <- unclass(rle(row_curves(first)[rows]))
   }

@@ -82,11 +82,12 @@ scored_rows <- function(block, model, law) {
   starts <- NULL
   jacobian <- numeric(block$size)
   if (!is.null(model$state$filter)) {
-    block$raw_y <- rows$y - rows$mean - (model$drift %||% 0) * row_slots(block)
+    block$raw_y <- rows$y - rows$mean
+    if (!is.null(model$drift)) block$raw_y <- block$raw_y - model$drift * row_slots(block)
     block <- filter_block(block, model$state$filter)
     starts <- which(kept & untapped_rows(block))
     kept[starts] <- FALSE
-    jacobian <- log(leading_taps(block))
+    jacobian <- log(replace(leading_taps(block), !kept, 1))
     rows[c("y", "mean")] <- list(block$y, 0 * block$y)
   }
   constant <- sum(rows$wild[c(aside, starts)], jacobian[kept])
@@ -99,6 +100,9 @@ scored_rows <- function(block, model, law) {
 
 # What each row of a filtered block counts in its own innovation.
 leading_taps <- function(block) {
+  if (is.list(block$filter)) {
+    return(rep.int(block$filter$taps[1L, block$filter$patterns], diff(block$filter$starts)))
+  }
   taps <- diagonal(block$filter)[pmin.int(sequence(block$segments), nrow(block$filter))]
   linked <- which(block$links > 0L)
   firsts <- cumsum(c(1L, block$segments))[linked]

@@ -64,7 +64,7 @@ summary.funkern_fit <- function(object, ...) {
       headings = kernel_headings(fit), set_aside = aside_table(fit),
       linearity = linearity_tests(fit, setNames(as.list(seq_along(names)), names)),
       factors = factor_tests(fit), assign = fit$assign, lags = lag_table(fit),
-      loo.rmse = rows$loo %||% NA_real_, ahead = length(attr(fit$state$filter, "ar")) > 0L
+      loo.rmse = rows$loo %||% NA_real_, ahead = !is.null(fit$state$filter)
     ),
     class = "summary_funkern"
   )

@@ -58,9 +58,7 @@ fitted_data_rows <- function(fit, names, call, source) {
     rows <- subset_rows(subset, length(names), names)
     rows <- rows[!seq_along(rows) %in% fit$na.action]
   } else {
-    rows <- match(fit$row_names, names)
-    # A row that `subset` repeats has a numbered name.
-    rows[is.na(rows)] <- match(sub("[.][0-9]+$", "", fit$row_names[is.na(rows)]), names)
+    rows <- named_rows(fit$row_names, names)
   }
   if (anyNA(rows) || length(rows) != length(fit$row_names)) stop_changed("rows")
   rows

@@ -75,6 +75,9 @@ methods <- alist(
   compare = nrow(compare_fits(fit, update(fit, method = "tikhonov"))),
   validate = cross_validate(fit, 3)$predictions$predicted, channel = coef(fit, type = "channel"),
   screen = screen_curves(fit, table[1:20, ])$leverage,
+  likelihood = na.omit(c(AIC(fit), deviance(fit), df.residual(fit))),
+  influence = na.omit(cooks.distance(fit)), frame = nrow(model.frame(fit)),
+  nested = na.omit(anova(fit, update(fit, . ~ . + I(w^2)))$p.value),
   again = coef(update(fit, tune = tuning(fit)))
 )
 

@@ -10,6 +10,7 @@ seeds <- as.integer(settings[3]) + seq_len(as.integer(settings[1])) - 1L
 
 noises <- list(
   normal = rnorm, t2 = function(n) rt(n, 2), skewed = function(n) exp(rnorm(n)) - exp(0.5),
+  faint = function(n) rnorm(n) / 20,
   errors = function(n) replace(rnorm(n), sample(n, 4), 999)
 )
 brownian <- function(n) t(apply(matrix(rnorm(n * 30), n), 1, cumsum)) / 4
@@ -58,6 +59,7 @@ cases <- list(
   "curves and scalar, normal" = case("normal", y ~ x + z, ~ . + x2 + w, rowMeans(x2) / 2),
   "curves and factor, skewed" = case("skewed", y ~ x + z, ~ . + x2 + g, rowMeans(x2) / 2),
   "smooth, t2" = case("t2", y ~ x + z, ~ x + s(z), z^2 / 6),
+  "smooth, faint noise" = case("faint", y ~ x + z, ~ x + s(z), z^2 / 150),
   "by, normal" = case("normal", y ~ x + z, ~ x:g + z, (g == 1) * rowMeans(x)),
   "nonlinear, t2" = case("t2", y ~ x + z, ~ fterm(x, nonlinear = TRUE) + z, rowMeans(x)^2 / 2),
   "random, normal" = case("normal", y ~ x + z, ~ . + (1 | id), rnorm(n)[id] / 2),

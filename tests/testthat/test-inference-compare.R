@@ -29,7 +29,8 @@ test_that("fits that cannot be compared are refused", {
   expect_error(compare_fits(fit), "fewer than two", class = "funkern_error")
   expect_error(compare_fits(fit, 5), class = "funkern_error")
   expect_error(compare_fits(fit, flr(z ~ x, data)), "response", class = "funkern_error")
-  expect_error(compare_fits(fit, update(fit, groups = group)), "groups", class = "funkern_error")
+  grouped <- update(fit, groups = group)
+  expect_equal(compare_fits(fit, grouped)$rmse, rev(compare_fits(grouped, fit)$rmse))
   expect_error(compare_fits(fit, fit, folds = rep(1, 60)), "folds", class = "funkern_error")
 })
 

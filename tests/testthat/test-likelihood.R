@@ -185,3 +185,27 @@ test_that("comparisons that mean nothing are refused", {
   smoothed <- learn_kernel(pairs$u, pairs$f, operator, smooth = 0.1)
   expect_error(logLik(smoothed), "smooth", class = "funkern_error_likelihood")
 })
+
+test_that("several responses give a value each", {
+  fits <- flr(cbind(y, w) ~ z, regression_data(), method = "tikhonov")
+  peer <- lm(cbind(y, w) ~ z, regression_data())
+  expect_equal(deviance(fits), deviance(peer))
+  expect_equal(cooks.distance(fits), cooks.distance(peer))
+  expect_equal(BIC(fits)[["w"]], BIC(lm(w ~ z, regression_data())))
+  expect_equal(AIC(fits, fits)$y$AIC, rep(AIC(fits$y), 2L))
+})
+
+test_that("the Jacobian of a field's filter is that of its matrix", {
+  withr::local_seed(1)
+  u <- array(rnorm(2 * 144), c(2, 12, 12))
+  noise <- aperm(apply(array(rnorm(2 * 144), dim(u)), c(1, 3), filter, 0.8, "recursive"), c(2, 1, 3))
+  fit <- learn_kernel(u, u + noise, op_convolution(radius = 0.1), method = "tikhonov")
+  block <- row_pass(fit)$view$block
+  taps <- apply(diag(block$size), 2L, function(x) .Call(ffi_filter, block, x, runtime()))
+  covariance <- solve(crossprod(taps))
+  r <- row_values(fit)$residual
+  exact <- block$size * (log(2 * pi * mean(r * solve(covariance, r))) + 1) +
+    c(determinant(covariance)$modulus)
+  expect_gt(length(tuning(fit)$ar), 0L)
+  expect_equal(-2 * c(logLik(fit)), exact)
+})
