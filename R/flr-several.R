@@ -140,7 +140,9 @@ deviance.funkern_fits <- function(object, ...) unlist(each_fit(object, deviance,
 df.residual.funkern_fits <- function(object, ...) unlist(each_fit(object, df.residual, ...))
 
 #' @export
-cooks.distance.funkern_fits <- function(model, ...) side_by_side(each_fit(model, cooks.distance, ...))
+cooks.distance.funkern_fits <- function(model, ...) {
+  side_by_side(each_fit(model, cooks.distance, ...))
+}
 
 # A `method` that compares fits, for each response.
 compare_each <- function(method, object, ...) {

@@ -5,10 +5,11 @@
 #' values can be compared, and a row that any of them set aside is not scored.
 #' Predictions come from the inputs alone, with no forecast of the noise.
 #'
-#' Folds are whole `groups`, of the first fit that has any, else whole curves, else stretches of a series, which are scored only
-#' on points a kernel's length from the rest. They follow the order of the rows, and use no random
-#' numbers. Errors are weighted by the first fit's `weights`. For [snapshot_pairs()] they are taken
-#' from the outputs as the first fit corrected them for the finite differences.
+#' Folds are whole `groups`, of the first fit that has any, else whole curves, else stretches of a
+#' series, which are scored only on points a kernel's length from the rest. They follow the order of
+#' the rows, and use no random numbers. Errors are weighted by the first fit's `weights`. For
+#' [snapshot_pairs()] they are taken from the outputs as the first fit corrected them for the finite
+#' differences.
 #'
 #' @param ... Two or more fits of the same response, to data in memory. Names label the result.
 #' @param folds The number of folds, or a label for each row of the first fit that has a fitted

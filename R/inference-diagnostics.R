@@ -13,9 +13,9 @@
 #' Huber loss. The default type is \eqn{\sqrt{w} \, r / (\sigma \sqrt{1 - h})}{sqrt(w) r / (sigma
 #' sqrt(1 - h))}.
 #'
-#' `cooks.distance()` is how far the fitted values move without the row. It has the formula of [lm()]
-#' and [glm()], with the effective degrees of freedom and the clipped residual. So a wild response
-#' that the loss has clipped has a small distance, and a row that was set aside has none.
+#' `cooks.distance()` is how far the fitted values move without the row. It has the formula of
+#' [lm()] and [glm()], with the effective degrees of freedom and the clipped residual. So a wild
+#' response that the loss has clipped has a small distance, and a row that was set aside has none.
 #'
 #' With autoregressive noise or `smooth`, all of these belong to the filtered rows.
 #'

@@ -156,7 +156,8 @@ hidden_variance <- function(plan, rows, cluster) {
 # binomial series of (I - H)^-power. Its length bounds a move that no other cluster opposes.
 restore_clusters <- function(rows, cluster, power) {
   terms <- if (power < 1) 2L else 50L
-  .Call(ffi_restore_clusters, rows$z, rows$weight, rows$psi, cluster, power, terms, serial_runtime())
+  settings <- serial_runtime()
+  .Call(ffi_restore_clusters, rows$z, rows$weight, rows$psi, cluster, power, terms, settings)
 }
 
 #' The sum of the clusters' squared scores, and of the squares of those, in units of the noise

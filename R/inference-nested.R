@@ -18,8 +18,9 @@ nested_anova <- function(fits, labels) {
   }
   table <- cbind(table, edf = c(NA, diff(edf)), rbind(NA, t(tests)))
   rownames(table) <- seq_along(fits)
-  models <- paste0("Model ", seq_along(fits), ": ", vapply(fits, model_text, ""), "\n", collapse = "")
-  new_anova(table, paste0("Tests of each fit against the one before, within the larger\n\n", models))
+  models <- paste0("Model ", seq_along(fits), ": ", vapply(fits, model_text, ""), "\n")
+  heading <- c("Tests of each fit against the one before, within the larger\n\n", models)
+  new_anova(table, paste(heading, collapse = ""))
 }
 
 # A fit's formula, or its call if it has none.
@@ -57,7 +58,8 @@ check_same_scale <- function(fits, labels, rows) {
     c(family$link, family$variance)
   })
   offsets <- Map(function(fit, rows) fit$offset[rows] %||% (0 * rows), fits, rows %||% list(0L))
-  if (!identical(scales[[1L]], scales[[2L]]) || !is.null(rows) && !do.call(same_numbers, unname(offsets))) {
+  shifted <- !is.null(rows) && !same_numbers(offsets[[1L]], offsets[[2L]])
+  if (!identical(scales[[1L]], scales[[2L]]) || shifted) {
     stop_comparison(
       labels[2L], paste0("has another family, link or offset than `", labels[1L], "`."),
       "Give both the same, or use AIC() or compare_fits()."
@@ -150,7 +152,8 @@ directions_for <- function(images, fit, kernels, rows, plausible = TRUE) {
   found <- exact_coefficients(block, targets * block$weight)
   if (!is.null(found)) {
     columns <- c(seq_along(fit$aliased), unlist(kernel_columns(model)[kernels]))
-    found <- uncentre(list(centers = view_centers(view)), embed_basis(found, columns, length(fit$theta)))
+    found <- embed_basis(found, columns, length(fit$theta))
+    found <- uncentre(list(centers = view_centers(view)), found)
     found[1L, ] <- found[1L, ] + level
     found
   }
@@ -222,7 +225,8 @@ contrast_test <- function(fit, free) {
     return(wald_test(fit, columns[involved]))
   }
   df <- 1 / colSums(contrasts^2 / fit$inference$scalar_df)
-  wald_test(fit, result = combine_coefficients(fit, columns, function(x) crossprod(contrasts / se, x), df))
+  combine <- function(x) crossprod(contrasts / se, x)
+  wald_test(fit, result = combine_coefficients(fit, columns, combine, df))
 }
 
 # The score test of the kernels that a `null` model lacks, and of any such scalar terms, which weigh

@@ -16,7 +16,7 @@ stop_other_rows <- function(labels) {
 common_rows <- function(fits, labels, aside = FALSE) {
   observed <- lapply(fits, function(fit) row_values(fit)$observed)
   # Rows in the same order need no names, which a tibble may have changed.
-  aligned <- all(vapply(observed, same_numbers, NA, observed[[1L]]))
+  aligned <- length(unlike_first(observed)) == 0L
   keys <- lapply(fits, function(fit) {
     key <- if (aligned) seq_len(fit$design$block$size) else row_keys(fit)
     replace(key, which((if (aside) given_weights(fit) else fit$design$block$weight) == 0), NA)
@@ -41,6 +41,8 @@ same_numbers <- function(a, b) {
   length(a) == length(b) && all(abs(a - b) <= 1e-10 * (abs(a) + typical), na.rm = TRUE)
 }
 
+unlike_first <- function(vectors) which(!vapply(vectors, same_numbers, NA, vectors[[1L]]))
+
 # The number of rows that a fit was given.
 given_count <- function(fit) fit$state$count + sum(lengths(fit$design$screen$rows))
 
@@ -49,7 +51,7 @@ given_count <- function(fit) fit$state$count + sum(lengths(fit$design$screen$row
 shared_rows <- function(fits, labels) {
   if (!all(vapply(fits, keeps_rows, NA))) {
     marks <- lapply(fits, response_marks)
-    for (k in which(!vapply(marks, same_numbers, NA, marks[[1L]]))) stop_other_rows(labels[c(1L, k)])
+    for (k in unlike_first(marks)) stop_other_rows(labels[c(1L, k)])
     return(NULL)
   }
   rows <- common_rows(fits, labels, aside = TRUE)
@@ -81,14 +83,13 @@ block_response_marks <- function(block) {
 # Refuse fits whose weights on their shared `rows` are not the same.
 check_same_weights <- function(fits, labels, rows) {
   weights <- lapply(seq_along(fits), function(k) {
-    if (is.null(rows)) {
-      design <- given_design(fits[[k]])
-      if (!has_rows(fits[[k]])) given_count(fits[[k]]) else over_blocks(plain_view(design), block_weight)
-    } else {
-      given_weights(fits[[k]])[rows[[k]]] %||% rep.int(1, length(rows[[k]]))
+    fit <- fits[[k]]
+    if (!is.null(rows)) {
+      return(given_weights(fit)[rows[[k]]] %||% rep.int(1, length(rows[[k]])))
     }
+    if (has_rows(fit)) over_blocks(plain_view(given_design(fit)), block_weight) else nobs(fit)
   })
-  for (k in which(!vapply(weights, same_numbers, NA, weights[[1L]]))) {
+  for (k in unlike_first(weights)) {
     stop_comparison(
       labels[k], paste0("has other weights than `", labels[1L], "`."), "Give every fit the same."
     )

@@ -9,7 +9,7 @@ law_limits <- cbind(
 )
 
 # A fit's law: its `name` in `log_densities`; the `start` of its parameters, those that are `free`,
-# and how many are `counted` as degrees of freedom; and the `reference` density of gross errors.
+# and how many `parameters` it counts; and the `reference` density of gross errors.
 noise_law <- function(fit) {
   family <- fit$design$model$family
   name <- law_name(fit)
@@ -26,8 +26,8 @@ noise_law <- function(fit) {
   list(
     name = name, robust = robust, dispersed = dispersed, free = free, reference = reference,
     # The centre takes the place of the intercept.
-    counted = sum(free != "centre", dispersed && !robust), unit = sqrt(dispersion),
-    rates = identical(fit$state$loss$law$kind, "continuous"),
+    parameters = sum(free != "centre", dispersed && !robust), unit = sqrt(dispersion),
+    counted_by_weight = counts_by_weight(fit), weight = if (keeps_rows(fit)) given_weights(fit),
     start = c(
       dispersion = dispersed * log(dispersion), tail = 0.1 * heavy, centre = 0,
       excess = max(fit$state$loss$law$excess, 1e-8), share = 0
@@ -39,6 +39,11 @@ noise_law <- function(fit) {
 law_name <- function(fit) sub("^quasi.*", "quasi", fit$design$model$family$name %||% "gaussian")
 
 is_discrete <- function(name) name %in% c("binomial", "poisson", "negbin")
+
+# Is the response a share or a rate, which its weight turns into a count?
+counts_by_weight <- function(fit) {
+  is_discrete(law_name(fit)) && fit$state$loss$law$kind != "counts"
+}
 
 # A fit's design with the rows that screening set aside, and the response with its offset.
 given_design <- function(fit) {
@@ -55,8 +60,7 @@ given_design <- function(fit) {
 # of 1 over the whole numbers, so it serves for counts too.
 reference_law <- function(fit, name) {
   sample <- sample_rows(plain_view(given_design(fit)), 2001L, sampled_responses)[[1L]]
-  counted <- name == "binomial" || is_discrete(name) && fit$state$loss$law$kind != "counts"
-  rough <- rough_scale(if (counted) sample[, 1L] * sample[, 2L] else sample[, 1L], TRUE)
+  rough <- rough_scale(sample[, 1L] * if (counts_by_weight(fit)) sample[, 2L] else 1, TRUE)
   replace(rough, "unit", max(rough$unit, is_discrete(name)))
 }
 
@@ -73,10 +77,12 @@ scored_rows <- function(block, model, law) {
   weight <- block$weight %||% rep.int(1, block$size)
   rows <- list(y = block$y, mean = block_means(block, model), weight = weight, copies = weight)
   if (law$name == "gaussian") rows$copies <- rep.int(1, block$size)
-  if (law$name == "binomial" || is_discrete(law$name) && law$rates) {
+  counted <- law$counted_by_weight
+  if (counted) {
     rows <- list(y = weight * rows$y, mean = weight * rows$mean, weight = weight, copies = weight^0)
   }
-  observed <- replace(rows$y, aside, block$y[aside]) + (law$offset %||% 0)
+  observed <- if (counted) block$y * (law$weight %||% replace(weight, aside, 1)) else block$y
+  observed <- observed + (law$offset %||% 0)
   rows$wild <- dcauchy(observed, law$reference$center, law$reference$unit, log = TRUE)
   kept <- weight > 0
   starts <- NULL

@@ -31,8 +31,8 @@
 #'
 #' @section Comparing fits:
 #' Give the fits to one call of `AIC()` or `BIC()`, which checks them. It refuses other responses,
-#' other rows, and counts against a continuous density. Longer lags leave fewer outputs, so fits from
-#' [learn_kernel()] are first fitted again to the points that they share, with a warning.
+#' other rows, and counts against a continuous density. Longer lags leave fewer outputs, so fits
+#' from [learn_kernel()] are first fitted again to the points that they share, with a warning.
 #'
 #' @param object A fit from [flr()] or [learn_kernel()].
 #' @param ... For `AIC()` and `BIC()`, more fits, which may be from [lm()] or other packages.
@@ -97,7 +97,10 @@ information_criterion <- function(fits, call, name, cost) {
   }
   df <- vapply(found, attr, 1, "df")
   values <- unname(cost(count) * df - 2 * vapply(found, as.double, 1))
-  if (length(fits) == 1L) values else `names<-`(data.frame(df, values, row.names = labels), c("df", name))
+  if (length(fits) == 1L) {
+    return(values)
+  }
+  setNames(data.frame(df, values, row.names = labels), c("df", name))
 }
 
 #' @rdname logLik.funkern_fit
@@ -119,9 +122,9 @@ df.residual.funkern_fit <- function(object, ...) {
 
 # What a pass over a fit's plain blocks needs to know of it.
 row_model <- function(fit) {
-  model <- fit$design$model
   list(
-    theta = fit$theta, state = fit$state[c("overhang", "filter")], design = list(model = model["family"]),
+    theta = fit$theta, state = list(overhang = fit$state$overhang, filter = fit$state$filter),
+    design = list(model = list(family = fit$design$model$family)),
     excess = fit$state$loss$law$excess, drift = fit$tuning$drift
   )
 }
@@ -139,7 +142,8 @@ block_deviance <- function(block, model) {
 
 equations_likelihood <- function(fit) {
   count <- fit$state$count
-  list(value = -count / 2 * (log(2 * pi * deviance(fit) / count) + 1), parameters = 1, count = count)
+  value <- -count / 2 * (log(2 * pi * deviance(fit) / count) + 1)
+  list(value = value, parameters = 1, count = count)
 }
 
 # The greatest `value` of the log likelihood over the noise's `parameters`, and its `count` of rows.
@@ -156,7 +160,7 @@ best_likelihood <- function(fit) {
   law$pull <- random_pull(fit) / totals[["kept"]]
   count <- totals[["kept"]] + totals[["aside"]]
   found <- list(
-    value = NA_real_, parameters = sum(law$counted, !law$robust && totals[["aside"]] > 0),
+    value = NA_real_, parameters = sum(law$parameters, !law$robust && totals[["aside"]] > 0),
     count = count + totals[["starts"]]
   )
   if (law$name == "quasi") {
@@ -188,11 +192,12 @@ maximise_likelihood <- function(sums, start, free) {
   if (length(free) == 0L) {
     return(first)
   }
-  limits <- law_limits[, free, drop = FALSE] + rep((start * (names(start) == "dispersion"))[free], each = 2L)
+  limits <- law_limits
+  limits[, "dispersion"] <- limits[, "dispersion"] + start[["dispersion"]]
   best <- nlminb(
     start[free], function(x) first - at(x)$value - 1, function(x) -at(x)$score,
     function(x) at(x)$outer,
-    scale = sqrt(diagonal(latest$outer)) + 1, lower = limits[1L, ], upper = limits[2L, ],
+    scale = sqrt(diagonal(latest$outer)) + 1, lower = limits[1L, free], upper = limits[2L, free],
     control = list(rel.tol = 1e-7, step.min = 10, step.max = 10)
   )
   first - best$objective - 1
@@ -222,7 +227,7 @@ random_log_det <- function(fit) {
     dense <- setdiff(seq_along(fit$theta), levels$places)
     ridges <- random$ridges[match(state$owner[own], random$kernels)] *
       colSums(state$basis[dense, own, drop = FALSE]^2)
-    log_det <- log_det + c(determinant(state$gram[own, own, drop = FALSE])$modulus) - sum(log(ridges))
+    log_det <- log_det + c(determinant(state$gram[own, own, drop = FALSE] / ridges)$modulus)
   }
   log_det
 }

@@ -61,15 +61,17 @@ found_frame <- function(fit, data, env) {
   data <- data %||% with_input_error(eval(fit$call$data, env), "data", "cannot be found", remedy)
   if (has_table(fit)) data <- table_data(data) else check_data(data, "data")
   recipes <- if (has_table(fit)) fit$blueprint$recipes else list(fit$blueprint$recipe)
-  recipes <- recipes[!seq_along(recipes) %in% which(names(recipes) %in% c(row_arguments, "offset"))]
+  recipes <- recipes[!seq_along(recipes) %in% match(row_arguments, names(recipes))]
   values <- do.call(c, lapply(unname(recipes), function(recipe) {
     scope <- thaw_scope(recipe$scope, if (is.environment(data)) data else env)
-    Map(evaluate_variable, recipe$calls, list(if (!is.environment(data)) data), list(scope), names(recipe$calls))
+    columns <- if (!is.environment(data)) data
+    Map(evaluate_variable, recipe$calls, list(columns), list(scope), names(recipe$calls))
   }))
   values <- lapply(values[!duplicated(names(values)) & lengths(values) > 0L], without_times)
   names <- used_row_names(fit)
   rows <- if (has_table(fit)) table_rows(fit) else named_rows(names, row_names(data, values))
-  y <- read_response(values[[1L]], names(values)[1L], fit$design$model$family, fit$blueprint$outcomes)
+  family <- fit$design$model$family
+  y <- read_response(values[[1L]], names(values)[1L], family, fit$blueprint$outcomes)
   if (NCOL(y) > 1L) y <- values[[1L]] <- y[, fit$blueprint$column]
   if (anyNA(y[rows]) || !same_numbers(row_values(fit)$observed, as.double(y[rows]))) {
     stop_input("data", "has changed since the fit, or has its rows renumbered.", remedy)

@@ -14,7 +14,7 @@ print.funkern_fit <- function(x, digits = max(3L, getOption("digits") - 3L), ...
     sizes <- ave(seq_along(x$aliased), x$assign %||% seq_along(x$aliased), FUN = length)
     shown <- which(sizes <= most_printed[["table"]] | length(sizes) <= most)
     if (length(shown)) print(coef(x)[shown], digits = digits)
-    if (length(shown) < length(sizes)) cat("(", length(sizes) - length(shown), " more: see coef())\n", sep = "")
+    print_omitted(length(sizes) - length(shown), "coefficient", "coef()")
   }
   cat("", wrap_lines(tuning_line(x, digits)), sep = "\n")
   invisible(x)

@@ -51,7 +51,7 @@ print_tests <- function(x, digits, ...) {
     tests[!seq_len(nrow(tests)) %in% hidden, , drop = FALSE], digits,
     has.Pvalue = TRUE, cs.ind = NULL, tst.ind = ncol(tests) - 1L
   ), settings))
-  print_omitted(length(hidden), "kernel", "terms")
+  print_omitted(length(hidden), "kernel", "$terms")
 }
 
 print_lags <- function(lags, digits) {
@@ -60,10 +60,10 @@ print_lags <- function(lags, digits) {
   names(table) <- c("Total", "2.5 %", "97.5 %", "Peak", "at lag")
   cat("\nLag kernels:\n")
   print(`rownames<-`(do.call(cbind, table), shown$term), quote = FALSE, right = TRUE)
-  print_omitted(nrow(lags) - nrow(shown), "kernel", "lags")
+  print_omitted(nrow(lags) - nrow(shown), "kernel", "$lags")
 }
 
-# A term of several columns has its test above. It is left out here if it is long, or if the table is.
+# A term of several columns has its test above. It is left out here if it or the table is long.
 print_scalars <- function(x, digits, ...) {
   table <- x$coefficients
   factors <- x[["factors"]]$assign
@@ -77,11 +77,12 @@ print_scalars <- function(x, digits, ...) {
     do.call(printCoefmat, c(list(shown, digits), settings))
   }
   whose <- paste(" of", enumerate(x[["factors"]]$term[factors %in% long]))
-  print_omitted(length(hidden), "coefficient", "coefficients", whose)
+  print_omitted(length(hidden), "coefficient", "$coefficients", whose)
 }
 
-print_omitted <- function(count, noun, field, whose = "") {
+print_omitted <- function(count, noun, place, whose = "") {
   if (count > 0L) {
-    cat(wrap_lines(paste0("(", counted(count, paste("more", noun)), whose, ": see $", field, ")")), sep = "\n")
+    line <- paste0("(", counted(count, paste("more", noun)), whose, ": see ", place, ")")
+    cat(wrap_lines(line), sep = "\n")
   }
 }

@@ -4,7 +4,8 @@
 #' leave-one-out error, each term's test, and each lag kernel's total and peak. The scalar
 #' coefficients follow, and then in words what the fit chose and what the data leave open. A long
 #' factor prints as its one test, and a long table as its first rows; the result holds them whole.
-#' With too few `groups` for standard errors, the tables hold `NA` in their place and a note says so.
+#' With too few `groups` for standard errors, the tables hold `NA` in their place and a note says
+#' so.
 #'
 #' @section What the data cannot identify:
 #' The data say nothing of a kernel at a grid point where the exploration measure \eqn{\rho} is 0,
@@ -27,13 +28,13 @@
 #'     `statistic` and `p.value` of the test that it is zero. With random effects it also has their
 #'     standard deviations `sd`. `headings` says what kind each kernel is.
 #'   * `factors`: the same for each scalar term of several columns, with its Wald test.
-#'   * `lags`: `NULL`, or a data frame with each lag or convolution kernel's `term`, its `total` with
-#'     the `lower` and `upper` 95% limits, and its value of greatest size, `peak`, which is `at` that
-#'     lag. These are on the scale of the link.
+#'   * `lags`: `NULL`, or a data frame with each lag or convolution kernel's `term`, its `total`
+#'     with the `lower` and `upper` 95% limits, and its value of greatest size, `peak`, which is
+#'     `at` that lag. These are on the scale of the link.
 #'   * `loo.rmse`: the root mean square error, on the response's scale, when each row is left out at
 #'     the same tuning. For a filtered series it is one step ahead. It leaves out rows that were set
-#'     aside, and is `NA` for a fit that holds no rows. The tuning and the rest of a row's group have
-#'     seen that row, so [compare_fits()] is stricter.
+#'     aside, and is `NA` for a fit that holds no rows. The tuning and the rest of a row's group
+#'     have seen that row, so [compare_fits()] is stricter.
 #'   * `sigma`, `edf`, `nobs`, and `r.squared`: one minus the residuals' sum of squares over the
 #'     response's, about its mean if there is an intercept. It is `NA` for a fit that holds no rows.
 #'   * `clipped`: how many residuals the Huber loss clipped.
@@ -101,7 +102,7 @@ factor_tests <- function(fit) {
   assign <- which(tabulate(fit$assign %||% 0L) > 1L)
   tests <- vapply(assign, function(term) {
     columns <- which(fit$assign == term)
-    if (is.null(fit$no_inference)) wald_test(fit, columns) else c(sum(!fit$aliased[columns]), NA, NA)
+    if (is.null(fit$no_inference)) wald_test(fit, columns) else c(length(columns), NA, NA)
   }, numeric(3L))
   tests <- unname(tests)
   list2DF(list(
@@ -113,7 +114,7 @@ factor_tests <- function(fit) {
 # The total and the peak of each kernel on lags; or NULL. The notes say why a total is NA.
 lag_table <- function(fit) {
   model <- fit$design$model
-  terms <- which(vapply(model$kernels, function(kernel) inherits(kernel$domain, "funkern_lags"), NA))
+  terms <- which(vapply(lapply(model$kernels, `[[`, "domain"), inherits, NA, "funkern_lags"))
   rows <- vapply(terms, function(term) {
     domain <- model$kernels[[term]]$domain
     values <- fit$theta[kernel_columns(model)[[term]]]

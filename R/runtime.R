@@ -30,7 +30,7 @@ runtime <- function() {
 # Two, CRAN's limit, unless OpenMP's variables allow only one. In a list, the first entry counts.
 default_threads <- function() {
   limits <- Sys.getenv(c("OMP_NUM_THREADS", "OMP_THREAD_LIMIT"), names = FALSE)
-  if (any(nzchar(limits)) && (any(limits == "1") || any(grepl("^\\s*[+]?0*1\\s*(,|$)", limits)))) 1L else 2L
+  if (any(nzchar(limits)) && any(grepl("^ *1 *(,|$)", limits, perl = TRUE))) 1L else 2L
 }
 
 # The same as `runtime()`, for work that never uses threads.

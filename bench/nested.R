@@ -34,8 +34,8 @@ regression <- function(noise, extra, effect, n = 160) {
 
 series <- function(noise, extra, effect, n = 400) {
   d <- data.frame(u = c(arima.sim(list(ar = 0.6), n)), v = c(arima.sim(list(ar = 0.6), n)))
-  late <- c(filter(d$u, c(rep(0, 7), 0.2, 0.2), sides = 1, circular = TRUE))
-  mean <- c(filter(d$u, 0.6^(0:5), sides = 1, circular = TRUE)) + effect * eval(extra, d, environment())
+  d$late <- c(filter(d$u, c(rep(0, 7), 0.2, 0.2), sides = 1, circular = TRUE))
+  mean <- c(filter(d$u, 0.6^(0:5), sides = 1, circular = TRUE)) + effect * eval(extra, d)
   d$y <- mean + c(filter(noises[[noise]](n), 0.7, "recursive"))
   d
 }
@@ -46,7 +46,7 @@ case <- function(noise, small, added, extra, ..., data = regression, fit = flr) 
   function(effect) {
     d <- data(noise, extra, effect)
     lapply(list(small, update(small, added)), function(model) {
-      eval(as.call(c(fit, model, quote(d), as.list(options))))
+      eval(as.call(c(fit, model, quote(d), as.list(options))), list(d = d))
     })
   }
 }

@@ -1,10 +1,10 @@
 expect_same_likelihood <- function(fit, peer, tolerance = 1e-6) {
-  expect_equal(c(logLik(fit)), c(logLik(peer)), tolerance = tolerance)
-  expect_equal(c(AIC(fit), BIC(fit)), c(AIC(peer), BIC(peer)), tolerance = tolerance)
+  read <- function(model) c(logLik(model), AIC(model), BIC(model))
+  testthat::expect_equal(read(fit), read(peer), tolerance = tolerance)
 }
 
-count_data <- function(n = 200L) {
-  data <- regression_data(n)
+with_counts <- function(data) {
+  n <- nrow(data)
   withr::local_seed(2)
   mean <- exp(1 + 0.4 * data$z)
   data$count <- rnbinom(n, 4, mu = mean)
@@ -28,7 +28,7 @@ test_that("least squares has the likelihood, deviance and influence of lm()", {
 })
 
 test_that("each family has those of glm()", {
-  data <- count_data()
+  data <- with_counts(regression_data(200L))
   models <- list(
     list(count ~ z + offset(log(w)), poisson), list(cbind(hits, 6 - hits) ~ z, binomial("probit")),
     list(I(hits > 3) ~ z, binomial), list(size ~ z, Gamma("log")),
@@ -52,7 +52,7 @@ test_that("each family has those of glm()", {
 
 test_that("a negative binomial and a penalised kernel have those of gam()", {
   skip_if_not_installed("mgcv")
-  data <- count_data()
+  data <- with_counts(regression_data(200L))
   fit <- flr(count ~ z, data, family = "negbin", method = "tikhonov")
   expect_same_likelihood(fit, mgcv::gam(count ~ z, mgcv::nb(), data, method = "ML"), 1e-4)
   fit <- flr(y ~ x, data, method = "tikhonov", penalty = pen_l2(), lambda = 0.01)
@@ -130,10 +130,11 @@ test_that("a robust fit has the greatest likelihood of a t with gross errors", {
 })
 
 test_that("a robust family is near glm() on clean data, and a wild count costs little", {
-  data <- count_data()
+  data <- with_counts(regression_data(200L))
   fit <- flr(clean ~ z, data, family = poisson)
   expect_lt(abs(logLik(fit) - logLik(glm(clean ~ z, poisson, data))), 1)
-  expect_lt(abs(logLik(flr(size ~ z, data, family = Gamma)) - logLik(glm(size ~ z, Gamma, data))), 4)
+  sizes <- flr(size ~ z, data, family = Gamma("log"))
+  expect_lt(abs(logLik(sizes) - logLik(glm(size ~ z, Gamma("log"), data))), 1)
   data$clean[1L] <- 9999
   expect_lt(logLik(fit) - logLik(update(fit)), 30)
 })
@@ -146,11 +147,13 @@ test_that("a response that is mostly tied has a finite likelihood", {
 })
 
 test_that("chunks and normal equations give what the rows in memory do", {
-  data <- count_data()
+  data <- with_counts(regression_data(200L))
   data$y[c(5, 50, 90, 120)] <- 999
   pieces <- chunks(unname(split(data, rep(1:2, each = 100))))
   for (model in list(list(y ~ x, gaussian), list(count ~ z, "negbin"))) {
-    fits <- suppressWarnings(lapply(list(data, pieces), flr, formula = model[[1L]], family = model[[2L]]))
+    fits <- lapply(list(data, pieces), function(data) {
+      suppressWarnings(flr(model[[1L]], data, family = model[[2L]]))
+    })
     expect_equal(logLik(fits[[2L]]), logLik(fits[[1L]]), tolerance = 1e-4)
     expect_equal(deviance(fits[[2L]]), deviance(fits[[1L]]), tolerance = 1e-4)
   }
@@ -169,7 +172,7 @@ test_that("windows are compared on the points that they share", {
 })
 
 test_that("comparisons that mean nothing are refused", {
-  data <- count_data()
+  data <- with_counts(regression_data(200L))
   fit <- flr(count ~ z, data, family = poisson)
   refused <- function(other, pattern) {
     expect_error(AIC(fit, other), pattern, class = "funkern_error_comparison")
