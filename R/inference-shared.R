@@ -18,7 +18,7 @@ common_rows <- function(fits, labels, aside = FALSE) {
   # Rows in the same order need no names, which a tibble may have changed.
   aligned <- length(unlike_first(observed)) == 0L
   keys <- lapply(fits, function(fit) {
-    key <- if (aligned) seq_len(fit$design$block$size) else row_keys(fit)
+    key <- if (aligned) seq_len(fit$design$block$size) else row_identities(fit)
     replace(key, which((if (aside) given_weights(fit) else fit$design$block$weight) == 0), NA)
   })
   common <- Reduce(intersect, keys)
@@ -30,7 +30,7 @@ common_rows <- function(fits, labels, aside = FALSE) {
   rows
 }
 
-row_keys <- function(fit) {
+row_identities <- function(fit) {
   runs <- fit$layout$runs
   if (by_rows(fit)) used_row_names(fit) else run_cells(runs, runs$slot, fit$layout$curves)
 }

@@ -42,9 +42,9 @@ tuning: exactly \eqn{r / (1 - h)} for least squares, and one Newton step towards
 Huber loss. The default type is \eqn{\sqrt{w} \, r / (\sigma \sqrt{1 - h})}{sqrt(w) r / (sigma
 sqrt(1 - h))}.
 
-\code{cooks.distance()} is how far the fitted values move without the row. It has the formula of \code{\link[=lm]{lm()}}
-and \code{\link[=glm]{glm()}}, with the effective degrees of freedom and the clipped residual. So a wild response
-that the loss has clipped has a small distance, and a row that was set aside has none.
+\code{cooks.distance()} is how far the fitted values move without the row. It has the formula of
+\code{\link[=lm]{lm()}} and \code{\link[=glm]{glm()}}, with the effective degrees of freedom and the clipped residual. So a wild
+response that the loss has clipped has a small distance, and a row that was set aside has none.
 
 With autoregressive noise or \code{smooth}, all of these belong to the filtered rows.
 }

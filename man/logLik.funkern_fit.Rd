@@ -72,8 +72,8 @@ tied, a t has no best scale, and the normal density is used.
 \section{Comparing fits}{
 
 Give the fits to one call of \code{AIC()} or \code{BIC()}, which checks them. It refuses other responses,
-other rows, and counts against a continuous density. Longer lags leave fewer outputs, so fits from
-\code{\link[=learn_kernel]{learn_kernel()}} are first fitted again to the points that they share, with a warning.
+other rows, and counts against a continuous density. Longer lags leave fewer outputs, so fits
+from \code{\link[=learn_kernel]{learn_kernel()}} are first fitted again to the points that they share, with a warning.
 }
 
 \examples{

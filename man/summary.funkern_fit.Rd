@@ -28,13 +28,13 @@
 \code{statistic} and \code{p.value} of the test that it is zero. With random effects it also has their
 standard deviations \code{sd}. \code{headings} says what kind each kernel is.
 \item \code{factors}: the same for each scalar term of several columns, with its Wald test.
-\item \code{lags}: \code{NULL}, or a data frame with each lag or convolution kernel's \code{term}, its \code{total} with
-the \code{lower} and \code{upper} 95\% limits, and its value of greatest size, \code{peak}, which is \code{at} that
-lag. These are on the scale of the link.
+\item \code{lags}: \code{NULL}, or a data frame with each lag or convolution kernel's \code{term}, its \code{total}
+with the \code{lower} and \code{upper} 95\% limits, and its value of greatest size, \code{peak}, which is
+\code{at} that lag. These are on the scale of the link.
 \item \code{loo.rmse}: the root mean square error, on the response's scale, when each row is left out at
 the same tuning. For a filtered series it is one step ahead. It leaves out rows that were set
-aside, and is \code{NA} for a fit that holds no rows. The tuning and the rest of a row's group have
-seen that row, so \code{\link[=compare_fits]{compare_fits()}} is stricter.
+aside, and is \code{NA} for a fit that holds no rows. The tuning and the rest of a row's group
+have seen that row, so \code{\link[=compare_fits]{compare_fits()}} is stricter.
 \item \code{sigma}, \code{edf}, \code{nobs}, and \code{r.squared}: one minus the residuals' sum of squares over the
 response's, about its mean if there is an intercept. It is \code{NA} for a fit that holds no rows.
 \item \code{clipped}: how many residuals the Huber loss clipped.
@@ -50,7 +50,8 @@ response's, about its mean if there is an intercept. It is \code{NA} for a fit t
 leave-one-out error, each term's test, and each lag kernel's total and peak. The scalar
 coefficients follow, and then in words what the fit chose and what the data leave open. A long
 factor prints as its one test, and a long table as its first rows; the result holds them whole.
-With too few \code{groups} for standard errors, the tables hold \code{NA} in their place and a note says so.
+With too few \code{groups} for standard errors, the tables hold \code{NA} in their place and a note says
+so.
 }
 \section{What the data cannot identify}{
 

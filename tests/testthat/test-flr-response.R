@@ -93,7 +93,7 @@ test_that("the default finds the surface and the curves, and gives curves back",
   expect_equal(c(as.matrix(band$lwr)), intercept$lower)
   expect_lt(max(anova(fit)[c("x", "z"), "p.value"]), 1e-3)
   expect_output(print(fit), "500 points of 50 curves")
-  expect_output(print(summary(fit)), "Coefficient curves")
+  expect_output(print(summary(fit)), "R-squared.*Terms")
   expect_identical(rownames(confint(fit)), colnames(vcov(fit)))
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())

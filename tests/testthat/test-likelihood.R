@@ -201,7 +201,8 @@ test_that("several responses give a value each", {
 test_that("the Jacobian of a field's filter is that of its matrix", {
   withr::local_seed(1)
   u <- array(rnorm(2 * 144), c(2, 12, 12))
-  noise <- aperm(apply(array(rnorm(2 * 144), dim(u)), c(1, 3), filter, 0.8, "recursive"), c(2, 1, 3))
+  noise <- apply(array(rnorm(2 * 144), dim(u)), c(1, 3), filter, 0.8, "recursive")
+  noise <- aperm(noise, c(2, 1, 3))
   fit <- learn_kernel(u, u + noise, op_convolution(radius = 0.1), method = "tikhonov")
   block <- row_pass(fit)$view$block
   taps <- apply(diag(block$size), 2L, function(x) .Call(ffi_filter, block, x, runtime()))

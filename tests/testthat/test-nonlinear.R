@@ -47,7 +47,7 @@ test_that("the default finds the surface, against any reference", {
 test_that("the tests tell a surface that bends from one that does not", {
   expect_equal(rownames(anova(heat_fit)), c("x", "nonlinearity of x"))
   expect_lt(max(anova(heat_fit)$p.value), 1e-4)
-  expect_output(print(summary(heat_fit)), "linear in its input")
+  expect_output(print(summary(heat_fit)), "nonlinearity of x")
   expect_length(summary(heat_fit)$notes, 0L)
   set.seed(2)
   straight <- heat_days(surface = function(k, x) x * exp(-k / 2))

@@ -56,7 +56,7 @@ test_that("a penalised smooth finds its function, has mean zero, and keeps withi
   expect_equal(fitted(flr(y ~ s(1e9 + 1000 * z), d)), fitted(fit), tolerance = 1e-5)
   small <- flr(y ~ s(z, k = 4), d)
   expect_lte(tuning(small)$edf, 4)
-  expect_match(printed(summary(small)), "Smooths.*larger `k`")
+  expect_match(printed(summary(small)), "Terms.*larger `k`")
   expect_length(summary(fit)$notes, 0L)
 })
 
