@@ -70,6 +70,8 @@ fit_jobs <- function(scene, pass, gram) {
       coef_curve = coef_curve(fit, band = "simultaneous"), confint.funkern_fit = confint(fit),
       kernel_effect = kernel_effect(fit, cumulative = TRUE),
       compare_fits = compare_fits(fit, other), cross_validate = cross_validate(fit, 3),
+      logLik.funkern_fit = logLik(fit), AIC.funkern_fit = AIC(fit, other),
+      deviance.funkern_fit = deviance(fit), cooks.distance.funkern_fit = cooks.distance(fit),
       hatvalues.funkern_fit = hatvalues(fit), rstandard.funkern_fit = rstandard(fit),
       weights.funkern_fit = weights(fit, "huber"), simulate.funkern_fit = simulate(fit, 5),
       plot.funkern_fit = plot(fit, "all"), normal_spectrum = normal_spectrum(fit),
@@ -176,10 +178,12 @@ trivial <- c(
   )),
   "print.summary_curves", "format.summary_curves", "print.summary_funkern", "nobs.funkern_fit",
   "format.funkern_operator", "plot.funkern_rate_study", "sigma.funkern_fit",
+  paste0(c("BIC", "df.residual", "model.frame", "terms"), ".funkern_fit"),
   "print.funkern_validation", "autoplot.funkern_validation", "print.summary_funkern_fits",
   paste0(c(
     "[", "anova", "autoplot", "coef", "confint", "fitted", "glance", "nobs", "plot", "predict",
-    "print", "residuals", "sigma", "summary", "tidy", "update", "vcov", "weights"
+    "print", "residuals", "sigma", "summary", "tidy", "update", "vcov", "weights", "AIC", "BIC",
+    "cooks.distance", "deviance", "df.residual", "logLik"
   ), ".funkern_fits"),
   outer(c("formula", "shape_rows"), c(".funkern_flr", ".funkern_kernel"), paste0)
 )
