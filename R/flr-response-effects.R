@@ -147,7 +147,7 @@ held_out_curves <- function(fits, labels, folds) {
     sizes <- curve_points(fit$response$y)$sizes
     !sequence(sizes[rows], cumsum(c(1L, sizes))[rows]) %in% fit$response$aside
   }, fits, rows))
-  masks <- lapply(comparison_folds(units, rows[[1L]], folds), function(mask) {
+  masks <- lapply(comparison_folds(units, rows, folds), function(mask) {
     list(held = mask$held, scored = mask$scored[curve] & judged)
   })
   weight <- curve_weights(units[[1L]])[rows[[1L]]][curve]
