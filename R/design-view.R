@@ -3,7 +3,7 @@
 # only keep large offsets out of the sums. A fit keeps its `centring`, which spares finding it
 # again.
 new_view <- function(design, center = design$model$intercept, centring = NULL) {
-  first <- store_small_radial(store_small_custom(design$block %||% first_block(design)))
+  first <- store_small_custom(store_small_radial(design$block) %||% first_block(design))
   centring <- centring %||% rough_centring(first, center, is.null(design$model$family))
   log <- new.env(FALSE, emptyenv())
   log$passes <- 0L

@@ -71,13 +71,13 @@ lay_out_fields <- function(signal, stencil, axis) {
 
 # The cells of some arrays at a list of `indices`, end to end. An index that is NA gives 0.
 gather_cells <- function(arrays, indices) {
-  outside <- if (anyNA(unlist(indices))) which(is.na(Reduce(outer, lapply(indices, sign))))
-  everything <- identical(indices, lapply(dim(arrays[[1L]]), seq_len))
-  cells <- vapply(arrays, function(array) {
-    if (!everything) array <- cells_at(array, indices)
-    if (length(outside)) array[outside] <- 0
-    array
-  }, numeric(prod(lengths(indices))))
+  shape <- dim(arrays[[1L]])
+  if (identical(indices, lapply(shape, seq_len))) {
+    return(unlist(arrays, use.names = FALSE))
+  }
+  places <- cell_numbers(indices, shape)
+  outside <- which(is.na(places))
+  cells <- vapply(arrays, function(array) `[<-`(array[places], outside, 0), numeric(length(places)))
   attributes(cells) <- NULL
   cells
 }

@@ -3,6 +3,9 @@
 # `design` is from `new_design()` or `chunked_design()`, and `controls` from `fit_controls()`. The
 # rest is as for `new_fit()`.
 fit_design <- function(design, controls, ...) {
+  if (wants_slices(design)) {
+    return(fit_in_slices(design, controls, ...))
+  }
   design <- plan_nodes(plan_elimination(design, controls), controls)
   if (screens(controls) && is.null(controls$family)) {
     pilot <- screen_design(design, controls)

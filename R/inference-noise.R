@@ -9,6 +9,7 @@ noise_quantiles <- function(fit, level, at) {
     return(list(innovations = ends, outputs = ends))
   }
   pass <- row_pass(fit)
+  pass$view <- sliced_view(pass$view)
   unit <- max(sigma(fit), 1e-150) / 4
   if (has_unit_root(fit$tuning$ar)) {
     steps <- over_blocks(pass$view, block_residual_counts, pass$plan, unit)$innovations

@@ -14,7 +14,7 @@
 sandwich_errors <- function(fit) {
   pass <- row_pass(fit)
   plan <- pass$plan
-  sums <- over_blocks(pass$view, block_sandwich, plan, is.null(fit$state$moments))
+  sums <- over_blocks(sliced_view(pass$view), block_sandwich, plan, is.null(fit$state$moments))
   sums$moments <- c(fit$state$moments, sums$moments)
   sums <- with_prior_sums(sums, pass)
   moments <- with_prior_moments(sums$moments, plan)

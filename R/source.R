@@ -16,7 +16,7 @@ over_chunks <- function(view, fn, ...) {
   design <- view$design
   pieces <- design$chunks$pieces
   index <- seq_len(design$chunks$n)
-  workers <- plan_workers()
+  workers <- if (isTRUE(design$chunks$local)) 1L else plan_workers()
   design$chunks <- NULL
   # What preparing one chunk learns of all, it may keep here for later passes.
   design$blueprint$memo <- view$log
@@ -30,7 +30,7 @@ over_chunks <- function(view, fn, ...) {
     show_progress(view$log, batch[[1L]][1L], length(index))
     pending <- lapply(batch, function(share) {
       own <- if (is.function(pieces)) pieces else replace(pieces, -share, list(NULL))
-      in_chunk(share, submit(sum_share, list(share, own, design, settings, fn, ...)))
+      in_chunk(share, submit(sum_share, list(share, own, design, settings, fn, ...), workers))
     })
     for (k in seq_along(batch)) {
       result <- in_chunk(batch[[k]], pending[[k]]())

@@ -9,10 +9,11 @@ plan_workers <- function() {
 #'
 #' @param fn Function.
 #' @param args List of its arguments. What the functions among them need is sent along.
+#' @param workers Integer: with 1 the call is made here.
 #' @return A function that waits for the call and returns its value.
 #' @noRd
-submit <- function(fn, args) {
-  if (plan_workers() == 1L) {
+submit <- function(fn, args, workers = plan_workers()) {
+  if (workers == 1L) {
     return(function() do.call(fn, args, quote = TRUE))
   }
   # future looks for global variables only in functions that the expression names. Each variable
