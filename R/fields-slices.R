@@ -1,7 +1,8 @@
 # A large block of fields is passed over as chunks of a few fields each. So nothing but the block
 # itself is ever as large as the data.
 
-# The rows of a slice, which are enough to be worth threads. Under four slices' worth is left whole.
+# The rows of a slice, which are enough to be worth threads. Up to 16 slices' worth, for which a
+# fit takes about half a gigabyte, is left whole: that is twice as fast.
 slice_rows <- 2^19
 
 # Is a design better passed over in slices? Groups, folds and random effects need all their rows at
@@ -9,7 +10,7 @@ slice_rows <- 2^19
 wants_slices <- function(design) {
   block <- design$block
   !is.null(block$lattice) && all(
-    block$size > max(4 * slice_rows, most_swept / block_width(block)), max(block$curve) > 1L,
+    block$size > max(16 * slice_rows, most_swept / block_width(block)), max(block$curve) > 1L,
     is.null(block$group), is.null(block$fold), length(random_kernels(design$model)) == 0L
   )
 }

@@ -132,6 +132,7 @@ same_operator <- function(a, b) {
     stencil <- blueprint$stencils[[1L]]
     list(
       stencil$kind, stencil$grid / stencil$step^(stencil$kind != "lag"), stencil[["g"]],
+      if (!is.null(stencil[["steps"]])) stencil[["lags"]] %||% stencil$support,
       lapply(blueprint$recipes, `[[`, "calls")
     )
   }
@@ -139,7 +140,7 @@ same_operator <- function(a, b) {
   # Lags of data with no positions count steps of any length.
   in_steps <- "steps" %in% units && a$stencils[[1L]]$kind == "lag"
   dated <- setdiff(units, c("steps", "number"))
-  spaced <- in_steps || length(dated) < 2L && abs(a$axis$step / b$axis$step - 1) < 1e-6
+  spaced <- in_steps || length(dated) < 2L && same_spacing(a$axis, b$axis)
   spaced && isTRUE(all.equal(traits(a), traits(b), tolerance = 1e-6))
 }
 
