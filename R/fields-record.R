@@ -58,6 +58,9 @@ shared_axes <- function(given, known) {
     }
   }
   first <- given[[1L]]
+  if (!is.null(known) && identical(unname(dim(first$x)), known$shape)) {
+    return(known$axes)
+  }
   if (!holds_fields(first$x)) stop_not_field(first$x, first$arg)
   own <- if (is_fields(first$x)) field_axes(first$x)
   shape <- unname(if (is.null(own)) dim(first$x)[-1L] else lengths(own))

@@ -4,6 +4,7 @@
 #' observation: they can be a column of a data frame, and have `[`, `c()`, `rep()`, arithmetic,
 #' functions such as `log()`, `as.array()`, `print()` and `plot()`. `x[[i]]` is one plain array.
 #' In the formula of [flr()], fields of two axes get a slope that is a [surface][funkern-surfaces].
+#' [learn_kernel()] takes them as the inputs and outputs of an [operator][operators].
 #' A plain array serves wherever fields do.
 #'
 #' `NA` cells mask a domain of any shape, and are never filled. A field with no other cell is

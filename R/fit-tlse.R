@@ -6,7 +6,7 @@ fit_tlse <- function(job) {
       "Use \"huber\" or \"tikhonov\", or make it a scalar term: a factor, or splines::ns()."
     )
   }
-  for (kernel in job$model$kernels) {
+  for (kernel in Filter(Negate(is_box), job$model$kernels)) {
     refuse_surface(kernel, "method", "the tLSE", "Use \"huber\" or \"tikhonov\".")
   }
   spectrum <- joint_spectrum(job)

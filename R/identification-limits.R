@@ -40,6 +40,9 @@ blind_directions <- function(fit, term, moments) {
   columns <- kernel_columns(fit$design$model)[[term]]
   root <- rough_prior(domain, 16L)
   if (!is.null(domain$inside)) root <- root * !is_masked(domain, node_points(domain))
+  # An operator may ignore a radial kernel at zero, which on a short grid would pass for smooth.
+  ignored <- inherits(domain, "funkern_radius") && gram_diagonal(moments)[columns[1L]] == 0
+  root[1L, ] <- root[1L, ] * !ignored
   # A constraint on plain sums hides a kernel that is smooth once multiplied by the weights.
   inverse <- 1 / replace(domain$weights, domain$weights == 0, Inf)
   if (diff(range(inverse)) > 1e-8 * max(inverse)) {

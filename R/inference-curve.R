@@ -139,6 +139,10 @@ pointwise_level <- function(result, level) {
 #' throughout the range. Where the data fix the integral well, its interval is far narrower than
 #' the band suggests.
 #'
+#' On fields, a radial convolution is integrated over the ring or shell from `from` to `to`, and a
+#' box over the whole box, where `change` is a function of `s` and `t` or a matrix. Other radial
+#' kernels are integrated along the radius.
+#'
 #' The result is `NA`, with a warning that says why, if the range ends in a hole in the grid; if
 #' most of it lies over holes, or where the curves never vary; or if the curves cannot tell the
 #' effect from the scalar terms, as with the total for curves that sum to a constant. A hole is a
@@ -182,6 +186,9 @@ integral_table <- function(fit, term, from, to, change, cumulative, level, at, r
   if (is_effect(kernel)) {
     stop_input("term", paste0("is `", kernel$name, "`, which is no integral."), "Use coef_curve().")
   }
+  if (is_box(kernel) && all(isFALSE(cumulative), lengths(list(from, to, at, reference)) == 0L)) {
+    return(box_effect(fit, term, change %||% 1, check_level(level)))
+  }
   check_effect_arguments(kernel, change, at)
   fit <- with_reference(fit, term, reference)
   line <- kernel_line(kernel)
@@ -199,7 +206,7 @@ integral_table <- function(fit, term, from, to, change, cumulative, level, at, r
   if (to < from || length(nodes) == 0L) {
     stop_input("to", "leaves no part of the kernel after `from`.", "Give a range that holds some.")
   }
-  change <- one_function(change %||% 1, line$grid, "change")
+  change <- one_function(change %||% 1, line$grid, "change") * (line[["measure"]] %||% 1)
   shown <- if (check_flag(cumulative, "cumulative")) seq_along(nodes) else length(nodes)
   integrate <- function(x) {
     values <- side_values(line, x * change, nodes)

@@ -28,6 +28,9 @@ kernel_setup <- function(u, f, operator, intercept = NULL, covariates = NULL, da
     record <- table_record(variables, operators, data, max_gap)
     check_row_order(needed, read, data, record)
   }
+  if (on_fields(record$axis)) {
+    refuse_on_fields(c(max_gap = isTRUE(max_gap > 0)), "Leave it out: cells are never filled.")
+  }
   stencils <- operators
   for (k in seq_along(operators)) {
     stencils[[k]] <- training_stencil(operators[[k]], record$axis)

@@ -25,8 +25,8 @@
 #'
 #' @param object A fit from [learn_kernel()].
 #' @param newdata New inputs, in any form that `u` takes. By default, the training inputs. Except
-#'   for lags, curves may have another spacing, and are then interpolated linearly. For a fit by
-#'   formula, a table.
+#'   for lags, curves may have another spacing, and are then interpolated linearly. A radial
+#'   kernel is read at the offsets of fields with any spacing. For a fit by formula, a table.
 #' @param interval `"none"`, `"confidence"` for the mean, or `"prediction"` for a new output.
 #' @param level The intervals' coverage.
 #' @param se.fit Flag: return standard errors too?
@@ -173,7 +173,7 @@ new_target <- function(fit, newdata, data, values, continue, forecasting = FALSE
     warn(
       paste(
         "No point of `newdata` has its whole window and its covariates, so all predictions are NA.",
-        "Give more history, or use continue = TRUE."
+        if (!on_fields(record$axis)) "Give more history, or use continue = TRUE."
       ),
       "window"
     )

@@ -3,9 +3,9 @@
 #' Fits
 #' \deqn{f(x) = a + \int \phi(s) \, g[u](x, s) \, ds + \mathrm{noise}}{f(x) = a + integral of
 #' phi(s) g[u](x, s) ds + noise}
-#' for the kernel \eqn{\phi}, where `operator` defines \eqn{g}. The data are one long series or a
-#' set of curves. By default the smoothness, the robustness to wild outputs and the
-#' autocorrelation of the noise are all chosen from the data.
+#' for the kernel \eqn{\phi}, where `operator` defines \eqn{g}. The data are one long series, a
+#' set of curves, or images or volumes. By default the smoothness, the robustness to wild outputs
+#' and the autocorrelation of the noise are all chosen from the data.
 #'
 #' For a long table of one series or many, write
 #' `learn_kernel(y ~ lagged(x, 0:10) + z, data, time = date, series = site)`: see [lagged()].
@@ -15,6 +15,18 @@
 #' \deqn{\frac{1}{M} \sum_m \sum_x h \, H_\gamma(r_{mx}) + \lambda \, |\phi|^2,}{(1/M) sum_m sum_x
 #' h H(r_mx) + lambda |phi|^2,}
 #' where \eqn{H_\gamma}{H} is the Huber loss and the norm is that of `penalty`.
+#'
+#' @section Fields:
+#' `u` and `f` may be [fields][as_fields()], or arrays whose first index is the observation.
+#' [operators] lists what acts on them, and \eqn{h} is then a cell's area or volume. `NA` cells mask
+#' a domain of any shape and are never filled: an output is used if its whole window is known.
+#' Another variable has a value per field, or is fields or an array like `f`, or is one array for
+#' all the fields.
+#'
+#' Noise that is correlated across a field is whitened by predicting each cell from its earlier
+#' neighbours. `ar` is then 0 to 4, and counts their distances: 2, 4, 6 or 10 neighbours in a plane,
+#' and 3, 9, 13 or 16 in a volume. Unless it is 0, the tuning also allows for correlation of longer
+#' range. With fewer than ten fields, the bands take about 40 tiles as their clusters.
 #'
 #' @section Gaps:
 #' A missing output, or a missing value of a variable that goes with it, drops that point. A gap in
@@ -82,8 +94,8 @@
 #' separate series as separate curves, or by a formula with `series`.
 #'
 #' @param u The input: a vector, `ts`, `zoo` or `xts` for one series; or a matrix with a row per
-#'   curve, [curves()] or another package's functional class, on an even grid. Several inputs go in
-#'   a named list.
+#'   curve, [curves()] or another package's functional class, on an even grid; or fields. Several
+#'   inputs go in a named list.
 #'   It may also be [chunks()] whose pieces are `list(u = , f = , data = )`, each with its own
 #'   history, or the result of [normal_equations()]; `f` is then left out.
 #' @param f The output, on the grid of `u` or part of it, with `NA` where it was not observed.
@@ -127,6 +139,13 @@
 #' blur <- op_convolution(c(0, 1))
 #' f <- as.matrix(apply_operator(blur, u, function(s) sin(2 * pi * s)))
 #' plot(learn_kernel(u, f + rnorm(length(f), sd = 0.1), blur))
+#'
+#' # The radial blur of three images
+#' noise <- function() as_fields(array(rnorm(3 * 40 * 40), c(3, 40, 40)), list(1:40, 1:40))
+#' sharp <- noise()
+#' lens <- op_convolution(radius = 6)
+#' blurred <- apply_operator(lens, sharp, function(s) exp(-s^2 / 8)) + noise()
+#' plot(learn_kernel(sharp, blurred, lens))
 #' @export
 learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lambda = NULL,
                          ncomp = NULL, gamma = NULL, tune = "auto", spectrum = NULL,

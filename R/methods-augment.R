@@ -109,7 +109,7 @@ add_influence <- function(table, fit) {
 #' @noRd
 predicted_columns <- function(request) {
   predicted <- do.call(predict, request, quote = TRUE)
-  parts <- if (is.list(predicted)) predicted else list(fit = predicted)
+  parts <- if (is.list(predicted) && !is_fields(predicted)) predicted else list(fit = predicted)
   if (inherits(request[[1L]], "funkern_flr") && request$interval != "none") {
     table <- parts$fit
     for (part in colnames(table)) parts[[part]] <- setNames(table[, part], rownames(table))
@@ -163,6 +163,9 @@ match_training <- function(observed, data, response) {
 #' @noRd
 augment_points <- function(columns, data) {
   form <- columns$.fitted
+  if (is_fields(form)) {
+    return(augment_cells(columns, data))
+  }
   many <- is_functional(form) || is.matrix(form) && !has_own_times(form) && ncol(form) > 1L
   flat <- lapply(columns, function(column) as.vector(if (many) t(as.matrix(column)) else column))
   curves <- if (many) NROW(form) else 1L
@@ -182,4 +185,28 @@ augment_points <- function(columns, data) {
   if (many) data <- `row.names<-`(data[table$.curve, , drop = FALSE], NULL)
   data[names(table)] <- table
   data
+}
+
+# The same for fields: a row for each cell, with its `.field` and its place on each axis.
+augment_cells <- function(columns, data) {
+  count <- length(columns$.fitted)
+  axes <- field_axes(columns$.fitted)
+  cells <- expand.grid(setNames(axes, paste0(".", axis_names(axes))), KEEP.OUT.ATTRS = FALSE)
+  table <- c(
+    list(.field = rep(seq_len(count), each = nrow(cells))), lapply(cells, rep.int, count),
+    lapply(columns, unlist, use.names = FALSE)
+  )
+  if (is.null(data)) {
+    return(list2DF(table))
+  }
+  if (nrow(data) != count) {
+    stop_input("data", paste0("has ", counted(nrow(data), "row"), "."), "Give one for each field.")
+  }
+  spread <- lapply(data, function(column) {
+    if (!is_fields(column)) {
+      return(take_rows(column, table$.field))
+    }
+    unlist(fields_on(column, axes, "data"), use.names = FALSE)
+  })
+  new_frame(replace(spread, names(table), table), length(table$.field))
 }

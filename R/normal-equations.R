@@ -4,12 +4,15 @@
 #' \deqn{A_{jk} = \frac{1}{M} \sum_m \sum_x h w_j w_k g(x, s_j) g(x, s_k), \quad
 #'   b_j = \frac{1}{M} \sum_m \sum_x h w_j g(x, s_j) f(x).}{
 #'   A[j, k] = (1 / M) sum h w_j w_k g(x, s_j) g(x, s_k),  b[j] = (1 / M) sum h w_j g(x, s_j) f(x).}
+#' For fields, \eqn{h} is a cell's area or volume, and \eqn{w_j g} is what the operator makes of a
+#' kernel that is 1 at point \eqn{j} and 0 at the others.
+#'
 #' The object is small whatever the size of the data. Those of separate batches of curves merge with
 #' `+`, and [learn_kernel()] takes one in place of `u` and `f` for `method = "tikhonov"` or
 #' `"tlse"`. Such a fit predicts from new inputs, but has no residuals.
 #'
-#' @param u One input, in memory: a vector or `ts` for a series, or curves on an even grid, as for
-#'   [learn_kernel()].
+#' @param u One input, in memory: a vector or `ts` for a series, or curves or fields on an even
+#'   grid, as for [learn_kernel()].
 #' @inheritParams learn_kernel
 #' @param operator One [operator][operators], such as [op_convolution()].
 #' @param e1,e2,x Results of `normal_equations()`.
@@ -147,11 +150,17 @@ same_operator <- function(a, b) {
 #' @rdname normal_equations
 #' @export
 print.funkern_normal_equations <- function(x, ...) {
-  sums <- held_moments(x, "x")$sums
+  held <- held_moments(x, "x")
+  kernel <- held$model$kernels[[1L]]
+  where <- if (is_box(kernel)) {
+    describe_axes(box_sides(kernel))
+  } else {
+    paste(length(x$grid), "points from", format(x$grid[1L]), "to", format(max(x$grid)))
+  }
   cat(
-    "Normal equations of a kernel on ", length(x$grid), " points from ", format(x$grid[1L]), " to ",
-    format(max(x$grid)), "\nCurves: ", format_count(sums$curves), "; output points: ",
-    format_count(sums$count), "\n",
+    "Normal equations of a kernel on ", where,
+    if (is.null(held$model$dimension)) "\nCurves: " else "\nFields: ",
+    format_count(held$sums$curves), "; output points: ", format_count(held$sums$count), "\n",
     sep = ""
   )
   invisible(x)

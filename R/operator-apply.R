@@ -8,9 +8,10 @@
 #' @param u The input, in any form that [learn_kernel()] takes for one input.
 #' @param kernel A vectorised function of `s`, its values on the kernel's grid, or one curve. It
 #'   may be infinite or undefined at \eqn{s = 0} if \eqn{g} vanishes there, as it does for
-#'   [op_nonlocal()] and [op_aggregation()]. That point then adds nothing.
+#'   [op_nonlocal()] and [op_aggregation()]. That point then adds nothing. On a box it is a
+#'   function of `s` and `t`, or a matrix.
 #' @return [curves()] on the grid of `u`, with `NA` where the window is incomplete. A series gives
-#'   one curve; `as.matrix()` extracts the numbers.
+#'   one curve; `as.matrix()` extracts the numbers. Fields, or an array, give [fields][as_fields()].
 #' @examples
 #' x <- seq(-5, 5, by = 0.05)
 #' u <- curves(dnorm(x), x)
@@ -18,6 +19,10 @@
 #'
 #' # A moving average of three points
 #' as.matrix(apply_operator(op_lag(0:2), 1:6, rep(1 / 3, 3)))
+#'
+#' # A blur of two images
+#' images <- as_fields(array(rnorm(2 * 40 * 30), c(2, 40, 30)), list(1:40, 1:30))
+#' plot(apply_operator(op_convolution(radius = 4), images, function(s) exp(-s^2 / 4)))
 #' @export
 apply_operator <- function(operator, u, kernel) {
   check_required(operator, u, kernel)
@@ -66,7 +71,7 @@ curves_form <- function(signal) {
 # A kernel's values on the grid of a stencil, which are finite except perhaps at 0.
 kernel_values <- function(kernel, stencil, axis) {
   if (!is.null(stencil[["box"]])) {
-    return(box_values(kernel, stencil))
+    return(box_values(kernel, box_grids(stencil), "kernel"))
   }
   grid <- stencil$grid
   values <- if (is.function(kernel)) {

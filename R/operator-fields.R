@@ -118,21 +118,21 @@ respace_fields <- function(stencil, axis) {
 # The points of a box's kernel along each axis.
 box_grids <- function(stencil) Map(`*`, stencil$lags, stencil$steps)
 
-# The values on a box of a kernel that the user gave, the first axis fastest.
-box_values <- function(kernel, stencil) {
-  shape <- lengths(stencil$lags)
-  if (is.function(kernel)) {
-    points <- unname(do.call(grid_pairs, box_grids(stencil)))
-    kernel <- with_input_error(
-      do.call(kernel, points), "kernel", "failed", "It is called with two vectors, one per axis."
+# The values on a box with two `sides` of a function that the user gave, the first axis fastest.
+box_values <- function(x, sides, arg) {
+  shape <- unname(lengths(sides))
+  if (is.function(x)) {
+    points <- grid_pairs(sides[[1L]], sides[[2L]])
+    x <- with_input_error(
+      x(points$s, points$t), arg, "failed", "It is called with two vectors, one for each axis."
     )
   }
-  shaped <- if (is.array(kernel)) identical(dim(kernel), shape) else length(kernel) == prod(shape)
-  if (!is.numeric(kernel) || !shaped || !all(is.finite(kernel))) {
+  shaped <- if (is.array(x)) identical(dim(x), shape) else length(x) == prod(shape)
+  if (!is.numeric(x) || !shaped || !all(is.finite(x))) {
     stop_input(
-      "kernel", paste("must give finite values on the box's", format_shape(shape), "cells."),
+      arg, paste("must give finite values on the box's", format_shape(shape), "cells."),
       "Give a matrix of that shape, or a vectorised function of s and t."
     )
   }
-  as.double(kernel)
+  as.double(x)
 }

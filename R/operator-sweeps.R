@@ -28,7 +28,8 @@ radial_offsets <- function(stencil) {
 
 # The sweeps of a stencil, for an input whose axes have these `strides`. The aggregation operator
 # has one flux for each axis, on either side of the output.
-radial_sweeps <- function(stencil, offsets, strides) {
+radial_sweeps <- function(stencil, strides) {
+  offsets <- radial_offsets(stencil)
   if (stencil$kind != "aggregation") {
     subtracts <- stencil$kind == "nonlocal"
     weights <- as.double(!subtracts | offsets$distance > 0)
@@ -78,7 +79,9 @@ cached_sweeps <- function(offsets, weights, strides, common, odd = 0L) {
 }
 
 # What each column of a convolution makes of an input of 1.
-radial_mass <- function(offsets, size) {
+radial_mass <- function(stencil) {
+  offsets <- radial_offsets(stencil)
+  size <- length(stencil$grid)
   columns <- c(rbind(offsets$column + 1L, offsets$column + 2L), seq_len(size))
   rowsum(c(offsets$shares, numeric(size)), columns)[seq_len(size)] * 2^ncol(offsets$index)
 }

@@ -22,8 +22,26 @@
 #' Lags count steps. The other lengths are in the units of the input's axis: the grid of curves,
 #' the time of a `ts` or `zoo`, or steps for a plain vector.
 #'
+#' @section Fields:
+#' With [fields][as_fields()] of two or three axes for the input, \eqn{y} is an offset of length
+#' \eqn{r} within the radius, or in a box of two dimensions:
+#'
+#' | Constructor | Integrand | Kernel |
+#' | --- | --- | --- |
+#' | `op_convolution(radius =)` | \eqn{\phi(r) u(x - y)} | radial |
+#' | `op_convolution(list(c(lo, hi), c(lo, hi)))` | \eqn{\phi(y) u(x - y)} | a surface |
+#' | `op_nonlocal()` | \eqn{\phi(r) (u(x + y) - u(x))} | radial |
+#' | `op_aggregation()` | the divergence of \eqn{u(x) \phi(r) u(x - y) y / r} | radial |
+#'
+#' The integral is the plain sum over the grid's offsets, times a cell's volume, and the divergence
+#' is by central differences. A radial kernel lives on the multiples of the finest spacing, from 0
+#' to the first at or beyond the radius, and is linear between them. Each axis must be even, but
+#' their spacings may differ. An output whose window holds an `NA` cell is `NA`, at any boundary.
+#'
+#' A radius may span 256 cells, with a window of a million; a box may hold 2,601 cells.
+#'
 #' @param support Two increasing numbers: the ends of the kernel. A negative `s` reads the input
-#'   ahead of the output.
+#'   ahead of the output. For fields, a list of two such pairs.
 #' @param lags Increasing whole numbers. They may be negative, and need not be consecutive.
 #' @param radius Positive number: the kernel's range. For `op_convolution()` it takes the place of
 #'   `support`, and gives a radial kernel on fields.
@@ -35,7 +53,8 @@
 #' @param boundary `"interior"` uses only the output points whose whole window of the input is
 #'   observed. `"zero"` takes the input as zero beyond its ends, and `"periodic"` wraps it around.
 #' @param period For a periodic boundary. By default the period is the number of points times the
-#'   spacing. Give it when the last point repeats the first, which is then counted once.
+#'   spacing. Give it when the last point repeats the first, which is then counted once. It
+#'   holds for every axis of fields.
 #' @param by A variable, by name or as a one-sided formula, looked up first in the `data` of
 #'   [learn_kernel()] and `predict()`. A number multiplies the term at the output's position, and a
 #'   factor gives one kernel for each level.
@@ -46,6 +65,8 @@
 #' op_convolution(c(-0.2, 0.5), boundary = "zero")
 #' op_nonlocal(0.5, boundary = "periodic")
 #' op_lag(0:30, by = season)
+#' op_convolution(radius = 5)
+#' op_convolution(list(c(-4, 4), c(-2, 2)))
 #'
 #' # A convolution of the squared input
 #' op_custom(function(u, x, s) u(x - s)^2, grid = seq(0, 1, by = 0.05), reach = c(-1, 0))

@@ -38,7 +38,7 @@ check_input_names <- function(x, arg) {
   if (length(names) == 0L || anyNA(names) || !all(nzchar(names)) || anyDuplicated(names)) {
     stop_input(
       arg, "is a list without a distinct name for each input.",
-      "Name its elements. If they are curves of one input, join them with as_curves()."
+      "Name its elements. If they make up one input, join them with as_curves() or as_fields()."
     )
   }
   names

@@ -17,6 +17,8 @@
 #' @return A list of class `funkern_spectrum`: the positive eigenvalues as `values`, descending;
 #'   `functions`, curves orthonormal in \eqn{L^2(\rho)}; the `density` of \eqn{\rho}; and the fitted
 #'   `decay`. Where the outputs are known, `picard` holds their coefficients with standard errors.
+#'   For a kernel on a box, the grid numbers the cells, the first axis fastest, and `box` holds the
+#'   two axes.
 #' @seealso [as_spectrum()], [sobolev_norm()], [plot.funkern_spectrum()]
 #' @examples
 #' spectrum <- normal_spectrum(tecator_meat$absorb)
@@ -44,11 +46,14 @@ normal_spectrum <- function(u, operator = NULL, measure = NULL, center = NULL, t
   if (is_effect(kernel)) {
     stop_input("term", paste0("is `", kernel$name, "`, which has no spectrum."), "Name a kernel.")
   }
-  refuse_surface(kernel, "term", "a spectrum", "Name a kernel of one variable.")
+  if (!is_box(kernel)) {
+    refuse_surface(kernel, "term", "a spectrum", "Name a kernel of one variable.")
+  }
   pairs <- job_spectrum(job, term)
   spectrum <- new_spectrum(
     pairs$values, pairs$functions, kernel$domain$grid, kernel$domain$weights, pairs$density
   )
+  spectrum$box <- if (is_box(kernel)) box_sides(kernel)
   spectrum$grid_label <- kernel$domain$label
   if (observed && is.null(job$model$family)) {
     basis <- embed_basis(pairs$functions, job$columns[[term]], job$width)

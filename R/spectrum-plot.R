@@ -26,7 +26,9 @@ plot.funkern_spectrum <- function(x, which = c("decay", "functions", "density", 
                                   ncomp = 4, ...) {
   check_spectrum(x, "x")
   ncomp <- min(check_number(ncomp, "ncomp", 1, whole = TRUE), length(x$values))
-  if (missing(which) && is.null(x$picard)) which <- setdiff(which, "picard")
+  if (missing(which)) {
+    which <- setdiff(which, c(if (is.null(x$picard)) "picard", if (length(x$box)) line_panels))
+  }
   which <- check_spectrum_panels(which, x)
   if (length(which) > 1L) {
     old <- share_page(length(which))
@@ -43,6 +45,9 @@ plot.funkern_spectrum <- function(x, which = c("decay", "functions", "density", 
   invisible(x)
 }
 
+# The panels that draw along the kernel's grid.
+line_panels <- c("functions", "density")
+
 #' Check the choice of panels
 #'
 #' @param which The value to check.
@@ -54,6 +59,13 @@ check_spectrum_panels <- function(which, spectrum) {
     stop_input(
       "which", "asks for Picard coefficients, but this spectrum was made without outputs.",
       "Use normal_spectrum() on a fit, or on normal_equations(u, f, operator)."
+    )
+  }
+  if (length(spectrum$box) && any(which %in% line_panels)) {
+    stop_input(
+      "which", "asks for curves, but this spectrum is on a box.",
+      "Use \"decay\" or \"picard\". Reshape `density` or `functions` to the box for image().",
+      c("surface", "input")
     )
   }
   which

@@ -13,7 +13,8 @@
 #' the level of rounding error as 0, since small eigenvalues would magnify them without limit.
 #'
 #' @param phi A vector of values on the spectrum's grid, a vectorised function, or [curves()].
-#'   Curves on another grid are interpolated. A matrix holds one function per row.
+#'   Curves on another grid are interpolated. A matrix holds one function per row. On a box, a
+#'   function takes `s` and `t`, and a matrix of the box's shape is one function.
 #' @param spectrum From [normal_spectrum()] or [as_spectrum()].
 #' @param beta The smoothness, at least 0. With 0 the norm is that of \eqn{L^2(\rho)}, and with 1
 #'   that of the normal operator's reproducing kernel Hilbert space.
@@ -45,7 +46,9 @@ sobolev_project <- function(phi, spectrum, ncomp = NULL) {
   values <- crossprod(
     theta[kept, , drop = FALSE], curve_values(spectrum$functions)[kept, , drop = FALSE]
   )
-  if (is_functional(phi)) {
+  if (is_box_function(phi, spectrum)) {
+    array(values, unname(lengths(spectrum$box)))
+  } else if (is_functional(phi)) {
     new_curves(values, spectrum$grid)
   } else if (is.matrix(phi)) {
     values
@@ -81,6 +84,7 @@ effective_dim <- function(spectrum, lambda) {
 #' @noRd
 spectral_coefficients <- function(phi, spectrum) {
   check_spectrum(spectrum)
+  if (is_box_function(phi, spectrum)) phi <- box_values(phi, spectrum$box, "phi")
   values <- values_on_grid(phi, spectrum$grid, "phi")
   theta <- .Call(
     ffi_spectral_project, t(curve_values(spectrum$functions)), spectrum$weights * spectrum$density,
@@ -132,4 +136,10 @@ one_function <- function(x, grid, arg) {
     stop_input(arg, paste0("holds ", counted(nrow(values), "function"), "."), "Give one.")
   }
   c(values)
+}
+
+# Is `phi` one surface on the box of a spectrum, and not its values cell by cell?
+is_box_function <- function(phi, spectrum) {
+  box <- spectrum[["box"]]
+  !is.null(box) && (is.function(phi) || identical(dim(phi), unname(lengths(box))))
 }

@@ -177,11 +177,14 @@ spectrum_values <- function(spectrum) {
 print.funkern_spectrum <- function(x, ...) {
   check_spectrum(x, "x")
   unexplored <- signif(x$grid[x$density == 0])
+  where <- if (is.null(x[["box"]])) {
+    ends <- vapply(range(x$grid), format, "")
+    sprintf("%s of [%s]", counted(length(x$grid), "point"), toString(ends))
+  } else {
+    describe_axes(x$box)
+  }
   cat(
-    sprintf(
-      "<spectrum> %s on %s of [%s, %s]\n", counted(length(x$values), "eigenpair"),
-      counted(length(x$grid), "point"), format(min(x$grid)), format(max(x$grid))
-    ),
+    "<spectrum> ", counted(length(x$values), "eigenpair"), " on ", where, "\n",
     "Eigenvalues: ", enumerate(format_each(x$values)), "\n",
     "Decay: ", format_decay(x$decay), "\n",
     if (length(unexplored) > 0L) {

@@ -3,6 +3,8 @@
 field_term <- function(stencil) {
   if (is.null(stencil[["box"]])) {
     domain <- radius_domain(stencil$grid, stencil$weights)
+    # A convolution's effect is an integral over the ball, for which each radius has its `measure`.
+    if (stencil$kind == "convolution") domain$measure <- radial_mass(stencil)
     return(new_term("radial", stencil = stencil, domain = domain))
   }
   sides <- Map(function(grid, step, label) {
@@ -12,18 +14,39 @@ field_term <- function(stencil) {
   new_term("box", stencil = stencil, domain = product_domain(sides[[1L]], sides[[2L]]))
 }
 
+is_box <- function(kernel) inherits(kernel, "funkern_box")
+
+box_sides <- function(kernel) lapply(kernel$domain$sides, `[[`, "grid")
+
+# The table of `kernel_effect()` for the `term` of a box, which is integrated whole.
+box_effect <- function(fit, term, change, level) {
+  kernel <- fit$design$model$kernels[[term]]
+  if (is.numeric(change) && length(change) == 1L) change <- rep(change, length(kernel$domain$grid))
+  weights <- kernel$domain$weights * box_values(change, box_sides(kernel), "change")
+  fit <- with_inference(fit)
+  result <- combine_coefficients(
+    fit, kernel_columns(fit$design$model)[[term]], function(x) crossprod(weights, x)
+  )
+  limits <- kernel_limits(fit, term)
+  unseen <- if (!is.null(limits$blind)) crossprod(weights, limits$blind)
+  if (sum(unseen^2) > (sum(abs(weights)) / 20)^2) {
+    warn_untold(fit, term, limits)
+    result$estimate <- result$se <- NA_real_
+  }
+  interval_table(list(), result, half_width(result, level))
+}
+
 # nolint start: object_name, object_length.
 # `value` is from `lay_out_fields()`, and the rest is as for a stencil on a line. A set's `field` is
 # the shape of its laid-out input.
 #' @export
 term_columns.funkern_radial <- function(term, value, runs, axis, ...) {
   stencil <- term$stencil
-  offsets <- radial_offsets(stencil)
   new_columns(
     "radial", stencil$weights,
     values = value$u, field = value$shape, origin = field_origins(value, runs, axis),
-    sweeps = radial_sweeps(stencil, offsets, axis_strides(value$shape)),
-    mass = if (stencil$kind == "convolution") radial_mass(offsets, length(stencil$grid))
+    sweeps = radial_sweeps(stencil, axis_strides(value$shape)),
+    mass = term$domain[["measure"]]
   )
 }
 

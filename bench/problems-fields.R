@@ -119,3 +119,10 @@ with_outputs <- function(problem, kernel, noise, level = 0.3) {
   problem$f <- as_fields(unname(arrays), attr(problem$u, "axes"))
   problem
 }
+
+# Kernels that played no part in setting anything.
+fresh_kernels <- list(
+  moffat = function(s) (1 + 25 * s^2)^-2, tent = function(s) 1 - s,
+  morse = function(s) (2 * exp(-8 * s) - exp(-2 * s)) * (1 - s^4),
+  ring = function(s) 1 / (1 + (8 * (s - 0.55))^4)
+)

@@ -13,11 +13,12 @@ apply_operator(operator, u, kernel)
 
 \item{kernel}{A vectorised function of \code{s}, its values on the kernel's grid, or one curve. It
 may be infinite or undefined at \eqn{s = 0} if \eqn{g} vanishes there, as it does for
-\code{\link[=op_nonlocal]{op_nonlocal()}} and \code{\link[=op_aggregation]{op_aggregation()}}. That point then adds nothing.}
+\code{\link[=op_nonlocal]{op_nonlocal()}} and \code{\link[=op_aggregation]{op_aggregation()}}. That point then adds nothing. On a box it is a
+function of \code{s} and \code{t}, or a matrix.}
 }
 \value{
 \code{\link[=curves]{curves()}} on the grid of \code{u}, with \code{NA} where the window is incomplete. A series gives
-one curve; \code{as.matrix()} extracts the numbers.
+one curve; \code{as.matrix()} extracts the numbers. Fields, or an array, give \link[=as_fields]{fields}.
 }
 \description{
 Computes \eqn{\sum_j w_j \phi(s_j) g[u](x, s_j)}{sum_j w_j phi(s_j) g[u](x, s_j)} at each point
@@ -31,4 +32,8 @@ plot(apply_operator(op_nonlocal(1), u, function(s) 1 - s))
 
 # A moving average of three points
 as.matrix(apply_operator(op_lag(0:2), 1:6, rep(1 / 3, 3)))
+
+# A blur of two images
+images <- as_fields(array(rnorm(2 * 40 * 30), c(2, 40, 30)), list(1:40, 1:30))
+plot(apply_operator(op_convolution(radius = 4), images, function(s) exp(-s^2 / 4)))
 }

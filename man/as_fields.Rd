@@ -22,6 +22,7 @@ An object of class \code{fields}. Its attribute \code{"axes"} holds the axes.
 observation: they can be a column of a data frame, and have \code{[}, \code{c()}, \code{rep()}, arithmetic,
 functions such as \code{log()}, \code{as.array()}, \code{print()} and \code{plot()}. \code{x[[i]]} is one plain array.
 In the formula of \code{\link[=flr]{flr()}}, fields of two axes get a slope that is a \link[=funkern-surfaces]{surface}.
+\code{\link[=learn_kernel]{learn_kernel()}} takes them as the inputs and outputs of an \link[=operators]{operator}.
 A plain array serves wherever fields do.
 }
 \details{

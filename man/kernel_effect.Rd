@@ -54,6 +54,10 @@ throughout the range. Where the data fix the integral well, its interval is far 
 the band suggests.
 }
 \details{
+On fields, a radial convolution is integrated over the ring or shell from \code{from} to \code{to}, and a
+box over the whole box, where \code{change} is a function of \code{s} and \code{t} or a matrix. Other radial
+kernels are integrated along the radius.
+
 The result is \code{NA}, with a warning that says why, if the range ends in a hole in the grid; if
 most of it lies over holes, or where the curves never vary; or if the curves cannot tell the
 effect from the scalar terms, as with the total for curves that sum to a constant. A hole is a

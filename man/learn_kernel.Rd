@@ -39,8 +39,8 @@ learn_kernel(
 }
 \arguments{
 \item{u}{The input: a vector, \code{ts}, \code{zoo} or \code{xts} for one series; or a matrix with a row per
-curve, \code{\link[=curves]{curves()}} or another package's functional class, on an even grid. Several inputs go in
-a named list.
+curve, \code{\link[=curves]{curves()}} or another package's functional class, on an even grid; or fields. Several
+inputs go in a named list.
 It may also be \code{\link[=chunks]{chunks()}} whose pieces are \code{list(u = , f = , data = )}, each with its own
 history, or the result of \code{\link[=normal_equations]{normal_equations()}}; \code{f} is then left out.}
 
@@ -133,9 +133,9 @@ with a formula a value for each row of \code{data}.
 Fits
 \deqn{f(x) = a + \int \phi(s) \, g[u](x, s) \, ds + \mathrm{noise}}{f(x) = a + integral of
 phi(s) g[u](x, s) ds + noise}
-for the kernel \eqn{\phi}, where \code{operator} defines \eqn{g}. The data are one long series or a
-set of curves. By default the smoothness, the robustness to wild outputs and the
-autocorrelation of the noise are all chosen from the data.
+for the kernel \eqn{\phi}, where \code{operator} defines \eqn{g}. The data are one long series, a
+set of curves, or images or volumes. By default the smoothness, the robustness to wild outputs
+and the autocorrelation of the noise are all chosen from the data.
 }
 \details{
 For a long table of one series or many, write
@@ -147,6 +147,20 @@ With \eqn{M} curves of spacing \eqn{h} (1 for \code{\link[=op_lag]{op_lag()}}) a
 h H(r_mx) + lambda |phi|^2,}
 where \eqn{H_\gamma}{H} is the Huber loss and the norm is that of \code{penalty}.
 }
+\section{Fields}{
+
+\code{u} and \code{f} may be \link[=as_fields]{fields}, or arrays whose first index is the observation.
+\link{operators} lists what acts on them, and \eqn{h} is then a cell's area or volume. \code{NA} cells mask
+a domain of any shape and are never filled: an output is used if its whole window is known.
+Another variable has a value per field, or is fields or an array like \code{f}, or is one array for
+all the fields.
+
+Noise that is correlated across a field is whitened by predicting each cell from its earlier
+neighbours. \code{ar} is then 0 to 4, and counts their distances: 2, 4, 6 or 10 neighbours in a plane,
+and 3, 9, 13 or 16 in a volume. Unless it is 0, the tuning also allows for correlation of longer
+range. With fewer than ten fields, the bands take about 40 tiles as their clusters.
+}
+
 \section{Gaps}{
 
 A missing output, or a missing value of a variable that goes with it, drops that point. A gap in
@@ -233,6 +247,13 @@ u <- curves(t(replicate(10, cumsum(rnorm(length(x))))), x)
 blur <- op_convolution(c(0, 1))
 f <- as.matrix(apply_operator(blur, u, function(s) sin(2 * pi * s)))
 plot(learn_kernel(u, f + rnorm(length(f), sd = 0.1), blur))
+
+# The radial blur of three images
+noise <- function() as_fields(array(rnorm(3 * 40 * 40), c(3, 40, 40)), list(1:40, 1:40))
+sharp <- noise()
+lens <- op_convolution(radius = 6)
+blurred <- apply_operator(lens, sharp, function(s) exp(-s^2 / 8)) + noise()
+plot(learn_kernel(sharp, blurred, lens))
 }
 \seealso{
 \code{\link[=predict.funkern_kernel]{predict.funkern_kernel()}} for forecasts, \code{\link[=coef_curve]{coef_curve()}} for the kernel with its band,

@@ -13,8 +13,8 @@ normal_equations(u, f, operator)
 \method{print}{funkern_normal_equations}(x, ...)
 }
 \arguments{
-\item{u}{One input, in memory: a vector or \code{ts} for a series, or curves on an even grid, as for
-\code{\link[=learn_kernel]{learn_kernel()}}.}
+\item{u}{One input, in memory: a vector or \code{ts} for a series, or curves or fields on an even
+grid, as for \code{\link[=learn_kernel]{learn_kernel()}}.}
 
 \item{f}{The output, on the grid of \code{u} or part of it, with \code{NA} where it was not observed.}
 
@@ -34,6 +34,10 @@ With \eqn{M} curves, output spacing \eqn{h} and quadrature weights \eqn{w} on th
 \deqn{A_{jk} = \frac{1}{M} \sum_m \sum_x h w_j w_k g(x, s_j) g(x, s_k), \quad
   b_j = \frac{1}{M} \sum_m \sum_x h w_j g(x, s_j) f(x).}{
   A[j, k] = (1 / M) sum h w_j w_k g(x, s_j) g(x, s_k),  b[j] = (1 / M) sum h w_j g(x, s_j) f(x).}
+For fields, \eqn{h} is a cell's area or volume, and \eqn{w_j g} is what the operator makes of a
+kernel that is 1 at point \eqn{j} and 0 at the others.
+}
+\details{
 The object is small whatever the size of the data. Those of separate batches of curves merge with
 \code{+}, and \code{\link[=learn_kernel]{learn_kernel()}} takes one in place of \code{u} and \code{f} for \code{method = "tikhonov"} or
 \code{"tlse"}. Such a fit predicts from new inputs, but has no residuals.

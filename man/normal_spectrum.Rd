@@ -25,6 +25,8 @@ centred if it has an intercept.}
 A list of class \code{funkern_spectrum}: the positive eigenvalues as \code{values}, descending;
 \code{functions}, curves orthonormal in \eqn{L^2(\rho)}; the \code{density} of \eqn{\rho}; and the fitted
 \code{decay}. Where the outputs are known, \code{picard} holds their coefficients with standard errors.
+For a kernel on a box, the grid numbers the cells, the first axis fastest, and \code{box} holds the
+two axes.
 }
 \description{
 Solves the generalised eigenproblem \eqn{A v = \lambda \, \mathrm{diag}(w \rho) \, v}{A v =

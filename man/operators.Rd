@@ -54,13 +54,14 @@ op_custom(
 }
 \arguments{
 \item{support}{Two increasing numbers: the ends of the kernel. A negative \code{s} reads the input
-ahead of the output.}
+ahead of the output. For fields, a list of two such pairs.}
 
 \item{boundary}{\code{"interior"} uses only the output points whose whole window of the input is
 observed. \code{"zero"} takes the input as zero beyond its ends, and \code{"periodic"} wraps it around.}
 
 \item{period}{For a periodic boundary. By default the period is the number of points times the
-spacing. Give it when the last point repeats the first, which is then counted once.}
+spacing. Give it when the last point repeats the first, which is then counted once. It
+holds for every axis of fields.}
 
 \item{by}{A variable, by name or as a one-sided formula, looked up first in the \code{data} of
 \code{\link[=learn_kernel]{learn_kernel()}} and \code{predict()}. A number multiplies the term at the output's position, and a
@@ -110,11 +111,33 @@ the derivative uses central differences. The aggregation operator is
 Lags count steps. The other lengths are in the units of the input's axis: the grid of curves,
 the time of a \code{ts} or \code{zoo}, or steps for a plain vector.
 }
+\section{Fields}{
+
+With \link[=as_fields]{fields} of two or three axes for the input, \eqn{y} is an offset of length
+\eqn{r} within the radius, or in a box of two dimensions:\tabular{lll}{
+   Constructor \tab Integrand \tab Kernel \cr
+   \code{op_convolution(radius =)} \tab \eqn{\phi(r) u(x - y)} \tab radial \cr
+   \code{op_convolution(list(c(lo, hi), c(lo, hi)))} \tab \eqn{\phi(y) u(x - y)} \tab a surface \cr
+   \code{op_nonlocal()} \tab \eqn{\phi(r) (u(x + y) - u(x))} \tab radial \cr
+   \code{op_aggregation()} \tab the divergence of \eqn{u(x) \phi(r) u(x - y) y / r} \tab radial \cr
+}
+
+
+The integral is the plain sum over the grid's offsets, times a cell's volume, and the divergence
+is by central differences. A radial kernel lives on the multiples of the finest spacing, from 0
+to the first at or beyond the radius, and is linear between them. Each axis must be even, but
+their spacings may differ. An output whose window holds an \code{NA} cell is \code{NA}, at any boundary.
+
+A radius may span 256 cells, with a window of a million; a box may hold 2,601 cells.
+}
+
 \examples{
 op_lag(0:30)
 op_convolution(c(-0.2, 0.5), boundary = "zero")
 op_nonlocal(0.5, boundary = "periodic")
 op_lag(0:30, by = season)
+op_convolution(radius = 5)
+op_convolution(list(c(-4, 4), c(-2, 2)))
 
 # A convolution of the squared input
 op_custom(function(u, x, s) u(x - s)^2, grid = seq(0, 1, by = 0.05), reach = c(-1, 0))

@@ -24,8 +24,8 @@
 \item{object}{A fit from \code{\link[=learn_kernel]{learn_kernel()}}.}
 
 \item{newdata}{New inputs, in any form that \code{u} takes. By default, the training inputs. Except
-for lags, curves may have another spacing, and are then interpolated linearly. For a fit by
-formula, a table.}
+for lags, curves may have another spacing, and are then interpolated linearly. A radial
+kernel is read at the offsets of fields with any spacing. For a fit by formula, a table.}
 
 \item{interval}{\code{"none"}, \code{"confidence"} for the mean, or \code{"prediction"} for a new output.}
 

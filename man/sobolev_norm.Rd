@@ -11,7 +11,8 @@ sobolev_project(phi, spectrum, ncomp = NULL)
 }
 \arguments{
 \item{phi}{A vector of values on the spectrum's grid, a vectorised function, or \code{\link[=curves]{curves()}}.
-Curves on another grid are interpolated. A matrix holds one function per row.}
+Curves on another grid are interpolated. A matrix holds one function per row. On a box, a
+function takes \code{s} and \code{t}, and a matrix of the box's shape is one function.}
 
 \item{spectrum}{From \code{\link[=normal_spectrum]{normal_spectrum()}} or \code{\link[=as_spectrum]{as_spectrum()}}.}
 
