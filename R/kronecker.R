@@ -13,10 +13,7 @@ along_sides <- function(x, by_s, by_t) {
 }
 
 # The products of the columns `first` of one side's functions with `second` of the other's.
-side_products <- function(s, t, first, second) {
-  repeated <- rep.int(t[, second], rep.int(nrow(s), nrow(t) * length(second)))
-  `dim<-`(s[, rep(first, each = nrow(t))] * repeated, c(nrow(s) * nrow(t), length(first)))
-}
+side_products <- function(s, t, first, second) .Call(ffi_side_products, s, t, first, second)
 
 # The `count` products of lowest frequency, of two sides' functions in order of theirs.
 lowest_products <- function(s, t, count) {

@@ -4,14 +4,16 @@
 # The rank of a product at a resolution. A dictionary doubles at an edf of 0.3 of this.
 surface_rank <- function(resolution) min((3L * resolution) %/% 2L, 640L)
 
-# Each of a side's candidate priors, as its principal `axes` and their `deviations`. Channels
-# are summed, so their priors go by rank: frequency bands are often far from evenly spaced.
-side_priors <- function(side) {
+# Each of a side's candidate priors, or those `wanted`, as its principal `axes` and their
+# `deviations`. Channels are summed, so their priors go by rank: frequency bands are often far from
+# evenly spaced.
+side_priors <- function(side, wanted = NULL) {
   size <- length(side$grid)
   if (!is.null(side$unordered)) side$grid <- as.double(match(side$grid, side$shown))
   sets <- candidate_priors(side, as.integer(ceiling(size * (1 + 2 * cosine_margin))))
   do.call(c, lapply(sets, function(set) {
-    lapply(set$priors, function(deviations) {
+    priors <- set$priors
+    lapply(priors[names(priors) %in% (wanted %||% names(priors))], function(deviations) {
       if (!is.matrix(set$basis)) {
         return(list(axes = diag(sqrt(size), size), deviations = rep.int(1, size)))
       }
@@ -29,7 +31,7 @@ pair_set <- function(priors, pair, rank) {
   s <- priors$s[[pair[1L]]]
   t <- priors$t[[pair[2L]]]
   deviations <- tcrossprod(s$deviations, t$deviations)
-  kept <- order(deviations, decreasing = TRUE)
+  kept <- order(deviations, decreasing = TRUE, method = "radix")
   kept <- kept[deviations[kept] > max(deviations[kept[rank + 1L]], 1e-5, na.rm = TRUE)]
   if (length(kept)) {
     basis <- side_products(s$axes, t$axes, row(deviations)[kept], col(deviations)[kept])
@@ -37,21 +39,26 @@ pair_set <- function(priors, pair, rank) {
   }
 }
 
+# The dictionary only starts a search among all the priors, so these few span them.
+starting_priors <- c(
+  "Matern 1/2, range 1", "Gaussian, range 0.45", "Gaussian, range 0.15", "Gaussian, range 0.09",
+  "linear", "quadratic"
+)
+
 # The dictionary's pairs, a row each: the same prior on both sides. Where t is the value of a
 # variable, some are linear in it, so that a surface costs little when none is needed. Where it
 # is a channel, some take the channels as unrelated.
 matched_pairs <- function(domain, priors) {
-  shapes <- c(names(stationary_priors), names(polynomial_priors))
-  both <- intersect(intersect(shapes, names(priors$s)), names(priors$t))
+  both <- setdiff(intersect(names(priors$s), names(priors$t)), "L2")
   t <- domain$sides$t
   across <- if (isTRUE(t$pointwise)) "linear" else if (isTRUE(t$unordered)) "L2"
   across <- intersect(across, names(priors$t))
-  along <- if (length(across)) names(stationary_priors)[c(2L, 6L, 8L)]
+  along <- if (length(across)) intersect(starting_priors[2:4], names(priors$s))
   cbind(c(both, along), c(both, rep(across, length(along))))
 }
 
 matched_sets <- function(domain, resolution) {
-  priors <- lapply(domain$sides, side_priors)
+  priors <- lapply(domain$sides, side_priors, c(starting_priors, "L2"))
   pairs <- asplit(matched_pairs(domain, priors), 1L)
   Filter(length, lapply(pairs, pair_set, priors = priors, rank = surface_rank(resolution)))
 }
@@ -62,9 +69,10 @@ surface_sets <- function(domain, local) {
   priors <- lapply(domain$sides, side_priors)
   matched <- matched_pairs(domain, priors)
   start <- matched[match(local$prior, pair_label(matched[, 1L], matched[, 2L]), 1L), ]
+  # Half the dictionary's rank is enough to compare the pairs.
   rank <- surface_rank(local$resolution)
-  # Half the rank is enough to compare the pairs.
-  tried <- search_pairs(domain, priors, start, max(rank %/% 2L, min(rank, 96L)), local)
+  rank <- max(rank %/% 2L, min(rank, 96L))
+  tried <- search_pairs(domain, priors, start, rank, local)
   repeat {
     rank <- min(max(ceiling(5 * tried[[1L]]$edf), rank), 1024L)
     tried <- best_first(lapply(utils::head(plausible(tried), 3L), function(trial) {
@@ -72,10 +80,10 @@ surface_sets <- function(domain, local) {
     }))
     if (tried[[1L]]$edf <= rank / 4 || rank >= min(length(domain$grid), 1024L)) break
   }
-  tried <- c(tried, list(try_envelopes(domain, priors, tried[[1L]], rank, local)))
+  tried <- c(tried, list(try_envelopes(priors, tried[[1L]], local)))
   lapply(unname(plausible(best_first(tried))), function(trial) {
-    set <- trial$set %||% pair_set(priors, trial$pair, rank)
-    suffix <- if (is.null(trial$set)) paste("rank", ncol(set$basis)) else "learnt envelope"
+    set <- trial$set
+    suffix <- if (is.null(trial$pair)) "learnt envelope" else paste("rank", ncol(set$basis))
     names(set$priors) <- paste0(names(set$priors), ", ", suffix)
     c(set, list(grid = domain$grid))
   })
@@ -84,9 +92,11 @@ surface_sets <- function(domain, local) {
 # Of some trials, best first, those that could get weight: e^-4 is under a fiftieth.
 plausible <- function(tried) Filter(function(trial) trial$score <= tried[[1L]]$score + 8, tried)
 
-# The `score`, `ridge` and `edf` that a set of one prior gets in a local problem.
+# The trial of a `set` of one prior in a local problem: its `paths`, `score`, `ridge` and `edf`.
 try_set <- function(set, local) {
-  choose_ridges(local, factorise_paths(local, list(set)), NULL, "auto")[c("score", "ridge", "edf")]
+  paths <- factorise_paths(local, list(set))
+  chosen <- choose_ridges(local, paths, NULL, "auto")
+  c(chosen[c("score", "ridge", "edf")], list(set = set, paths = paths))
 }
 
 # The same for a `pair`, which it also holds; or NULL.
@@ -108,7 +118,8 @@ search_pairs <- function(domain, priors, pair, rank, local) {
     count <- min(ncol(axes), if (!isTRUE(side$unordered)) ceiling(sqrt(2.5 * rank)))
     axes[, seq_len(count), drop = FALSE] / sqrt(nrow(axes))
   }, domain$sides, priors)
-  local <- local_within(local, kronecker(spans$t, spans$s))
+  pairs <- grid_pairs(seq_len(ncol(spans$s)), seq_len(ncol(spans$t)))
+  local <- local_within(local, side_products(spans$s, spans$t, pairs$s, pairs$t))
   priors <- Map(function(own, span) {
     lapply(own, function(prior) replace(prior, "axes", list(crossprod(span, prior$axes))))
   }, priors, spans)
@@ -133,26 +144,33 @@ local_within <- function(local, basis) {
   ))
 }
 
-# The trial, with its `set`, of the `best` pair times an envelope that is large where the last fit
-# was. It is sharpened while that pays. The fit has chosen it, so the odds charge for its edf.
-try_envelopes <- function(domain, priors, best, rank, local) {
+# The trial of the `best` pair times an envelope that is large where the last fit was. It is
+# sharpened while that pays. The fit has chosen it, so the odds charge for its edf.
+try_envelopes <- function(priors, best, local) {
   blurs <- Map(function(side, name) side_blur(side[[name]]), priors, best$pair)
-  plain <- set <- pair_set(priors, best$pair, rank)
   last <- best
   for (step in seq_len(4L)) {
-    root <- posterior_root(set, 1, last$ridge, local)
-    squares <- (root %*% crossprod(root, local$b))^2 + local$variance * row_squares(root)
-    envelope <- sqrt(drop(along_sides(squares, blurs$s, blurs$t)))
+    envelope <- sqrt(drop(along_sides(posterior_squares(last, local), blurs$s, blurs$t)))
     if (!isTRUE(max(envelope) > 0)) break
-    set$basis <- constrain(domain, envelope / max(envelope) * plain$basis)
-    trial <- try_set(set, local)
+    basis <- envelope / max(envelope) * best$set$basis
+    trial <- try_set(new_prior_set(basis, best$set$priors), local)
     charge <- min(trial$edf / 2, 700)
-    trial[c("score", "set")] <- list(trial$score + 2 * charge, replace(set, "odds", exp(-charge)))
+    trial$score <- trial$score + 2 * charge
+    trial$set$odds <- exp(-charge)
     if (step > 1L && trial$score > last$score) break
     last <- trial
     if (trial$score > best$score + 8) break
   }
-  if (!is.null(last$set)) last
+  if (is.null(last$pair)) last
+}
+
+# The posterior mean square of each value under a trial's prior, as a column.
+posterior_squares <- function(trial, local) {
+  deviations <- trial$set$priors[[1L]]
+  scaled <- trial$paths$gram[[1L]] * tcrossprod(deviations)
+  root <- deviations * ridge_factor(scaled, rep.int(trial$ridge, length(deviations)))$inverse
+  root <- fast_times(trial$set$basis, root)
+  (root %*% crossprod(root, local$b))^2 + local$variance * row_squares(root)
 }
 
 # Weights that average a side's nodes over half the range of one of its priors.

@@ -63,13 +63,16 @@ term_columns.funkern_image <- function(term, value, rows, ...) {
   reducers <- Map(function(side, axis) {
     side_reducer(side)[rank(axis), , drop = FALSE]
   }, term$domain$sides, term$axes)
-  reduced <- matrix(0, length(value), length(term$domain$grid))
-  for (i in seq_along(value)) {
-    cells <- value[[i]]
+  # Where every cell is a node, and in order, there is nothing to reduce.
+  whole <- all(mapply(identical, lapply(term$domain$sides, `[[`, "grid"), term$axes))
+  images <- field_arrays(value)
+  reduced <- vapply(seq_along(images), function(i) {
+    cells <- images[[i]]
     if (length(term$masked)) cells[term$masked] <- 0
     if (!is.finite(sum(cells))) stop_cells(cells, term$label, rows[i] %||% i)
-    reduced[i, ] <- crossprod(reducers$s, cells) %*% reducers$t
-  }
+    if (whole) cells else crossprod(reducers$s, cells) %*% reducers$t
+  }, numeric(length(term$domain$grid)))
+  reduced <- t(`dim<-`(reduced, c(length(term$domain$grid), length(images))))
   columns_dense(reduced, term$domain$weights)
 }
 

@@ -35,6 +35,7 @@ SEXP ffi_node_detail(SEXP x, SEXP places, SEXP means, SEXP residuals, SEXP weigh
 SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings);
 SEXP ffi_gram_times(SEXP held, SEXP x, SEXP settings);
 SEXP ffi_product(SEXP a, SEXP b, SEXP transposed, SEXP settings);
+SEXP ffi_side_products(SEXP s, SEXP t, SEXP firsts, SEXP seconds);
 SEXP ffi_row_squares(SEXP x);
 SEXP ffi_ridge_factor(SEXP gram, SEXP ridge, SEXP settings);
 SEXP ffi_semidefinite_root(SEXP x, SEXP settings);
@@ -80,6 +81,7 @@ SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
   ROUTINE(ffi_gram_within, 5) \
   ROUTINE(ffi_gram_times, 3) \
   ROUTINE(ffi_product, 4) \
+  ROUTINE(ffi_side_products, 4) \
   ROUTINE(ffi_row_squares, 1) \
   ROUTINE(ffi_ridge_factor, 3) \
   ROUTINE(ffi_semidefinite_root, 2) \

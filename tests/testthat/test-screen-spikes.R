@@ -27,17 +27,24 @@ test_that("slipped decimals in a series are set aside, or filled in if they are 
   expect_lt(kernel_miss(fit), kernel_miss(update(fit, screen = FALSE)) / 3)
 })
 
-test_that("they are found under a family, in a nonlinear term and in chunks", {
+test_that("they are found under a family, and in chunks", {
   withr::local_seed(3)
   data <- with(slipped_series(12), data.frame(u = slipped, f, signal))
   data$count <- suppressWarnings(rpois(1000, exp(4 + data$signal / 10)))
-  screened <- function(code) expect_warning(code, class = "funkern_warning_screen")
-  screened(counts <- learn_kernel(count ~ lagged(u, 0:14), data, family = poisson))
+  counts <- screened(learn_kernel(count ~ lagged(u, 0:14), data, family = poisson))
   expect_equal(10 * coef_curve(counts)$estimate, 0.8^(0:14), tolerance = 0.2)
-  screened(bent <- learn_kernel(f ~ lagged(u, 0:14, nonlinear = TRUE), data))
-  expect_equal(kernel_effect(bent, at = 1, reference = 0)$estimate, 4.82, tolerance = 0.15)
-  screened(pieces <- learn_kernel(f ~ lagged(u, 0:14), chunks(split(data, gl(2, 500)))))
+  pieces <- screened(learn_kernel(f ~ lagged(u, 0:14), chunks(split(data, gl(2, 500)))))
   expect_lt(kernel_miss(pieces), 0.1)
+})
+
+test_that("they are found in the input of an operator that is not a sum of lags", {
+  withr::local_seed(10)
+  u <- t(replicate(6, as.double(stats::arima.sim(list(ar = 0.6), 200))))
+  operator <- op_nonlocal(0.02)
+  f <- apply_operator(operator, u, function(s) 100 + 0 * s) + rnorm(1200, sd = 0.5)
+  at <- sample(1200, 15)
+  fit <- screened(learn_kernel(replace(u, at, 10 * u[at]), f, operator))
+  expect_equal(predict(fit, u), predict(learn_kernel(u, f, operator), u), tolerance = 0.1)
 })
 
 test_that("spikes that the outputs follow stay in", {
