@@ -50,7 +50,9 @@ response_scores <- function(fit) {
     basis <- spline_columns(varying_domain(fit$response$axis), points$s)
     about <- stats::lm.wfit(basis, about, weight)$residuals
   }
-  list(sigma = sqrt(left / sum(weight)), r.squared = 1 - left / sum(weight * about^2))
+  list(
+    sigma = sqrt(left / sum(weight)), r.squared = 1 - left / sum(weight * about^2), deviance = left
+  )
 }
 
 response_heading <- function(fit) {
@@ -132,6 +134,14 @@ vcov.funkern_response <- function(object, ...) vcov(kernel_fit(object), ...)
 
 #' @export
 confint.funkern_response <- function(object, ...) confint(kernel_fit(object), ...)
+
+#' @export
+deviance.funkern_response <- function(object, ...) {
+  response_scores(check_fit(kernel_fit(object)))$deviance
+}
+
+#' @export
+df.residual.funkern_response <- function(object, ...) df.residual(kernel_fit(object))
 
 #' @export
 anova.funkern_response <- function(object, ...) anova(kernel_fit(object), ...)
@@ -216,7 +226,8 @@ glance.funkern_response <- function(x, ...) {
   data.frame(
     method = fit$controls$method, response_scores(fit)[c("r.squared", "sigma")], edf = tuning$edf,
     lambda = NA_real_, ncomp = NA_integer_, gamma = tuning$gamma, ar.order = 0L,
-    df.residual = fit$state$count - tuning$edf, nobs = nobs(x)
+    df.residual = df.residual(x), nobs = nobs(x), logLik = NA_real_, AIC = NA_real_, BIC = NA_real_,
+    deviance = deviance(x)
   )
 }
 # nolint end

@@ -36,9 +36,10 @@ nested_test <- function(fits, labels) {
   sizes <- vapply(fits, function(fit) length(fit$theta), 1)
   for (order in list(order(sizes), rev(order(sizes)))) {
     large <- fits[[order[2L]]]
-    covered <- is.null(rows) || length(rows[[1L]]) == given_count(large)
-    null <- if (covered) embed_model(fits[[order[1L]]], large, rows[order])
+    null <- embed_model(fits[[order[1L]]], large, rows[order])
     if (!is.null(null)) {
+      shared <- rows[[order[2L]]]
+      if (!is.null(rows) && length(shared) < given_count(large)) large <- refit_rows(large, shared)
       return(embedded_test(with_inference(large), null))
     }
   }
@@ -91,7 +92,7 @@ embed_model <- function(small, large, rows) {
 }
 
 # For each kernel of the `small` fit, the same one's number in the `large` fit, or NA. A spline's
-# knots follow the rows, so if those differ its name and size must do.
+# knots follow the rows, so if those differ its name, and any `df`, must do.
 twin_kernels <- function(small, large, rows) {
   fits <- list(small, large)
   blocks <- if (!is.null(rows)) lapply(fits, function(fit) plain_view(fit$design)$block)
@@ -110,7 +111,10 @@ twin_kernels <- function(small, large, rows) {
         return(named && identical(kernel$domain$grid, other$domain$grid))
       }
       sized <- length(kernel$domain$grid) == length(other$domain$grid)
-      sized && (named && moved && is_effect(kernel) || same_numbers(image(1L, k), image(2L, j)))
+      if (all(named, moved, is_effect(kernel))) {
+        return(sized || !isTRUE(kernel$domain$fixed))
+      }
+      sized && same_numbers(image(1L, k), image(2L, j))
     }, seq_along(large$design$model$kernels))
   }, 1L)
 }

@@ -17,7 +17,7 @@
 #' case of the other, which is judged from their columns and not their names. So a line is nested in
 #' `s(z)`, short lags in longer ones, a linear term in a nonlinear one, and a common kernel in one
 #' with a `by`. Other pairs are refused, as are other responses, rows, weights, offsets or links.
-#' Only [learn_kernel()] fits may differ in their rows, if the smaller has all those of the larger.
+#' Only [learn_kernel()] fits may differ in their rows; the test then uses those that they share.
 #'
 #' The test is made within the larger fit, under its loss, filter and clusters, and does not compare
 #' likelihoods. So the fits may differ in `method`, `gamma`, `ar` and the rows that they set aside.

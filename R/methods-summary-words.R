@@ -207,7 +207,7 @@ gamma_reason <- function(fit) {
 describe_skewness <- function(fit) {
   shares <- fit$tuning$choices$calibration$shares
   if (any(shares > 0)) {
-    shares <- c(shares[1L] * fit$design$model$intercept, max(shares[-1L]))
+    shares <- c(shares[1L] * fit$design$model$intercept, max(shares[-1L], 0))
     moves <- paste(c("its level", "its slopes up to"), format_percent(shares))[shares > 0]
     paste0(
       "Skewness: clipping pulled the fit off the mean, so it was shifted back: ",

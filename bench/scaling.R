@@ -178,6 +178,7 @@ trivial <- c(
   )),
   "print.summary_curves", "format.summary_curves", "print.summary_funkern", "nobs.funkern_fit",
   "format.funkern_operator", "plot.funkern_rate_study", "sigma.funkern_fit",
+  "deviance.funkern_response", "df.residual.funkern_response",
   paste0(c("BIC", "df.residual", "model.frame", "terms"), ".funkern_fit"),
   "print.funkern_validation", "autoplot.funkern_validation", "print.summary_funkern_fits",
   paste0(c(

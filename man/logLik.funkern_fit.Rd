@@ -52,7 +52,8 @@ their \code{method}, \code{gamma} or \code{ar}, and whichever rows they set asid
 
 Outside least squares that integral is Laplace's approximation. \code{groups} and a family's serial
 correlation are not in the likelihood, so there the criteria favour large models: use
-\link[=anova.funkern_fit]{anova()} or \code{\link[=compare_fits]{compare_fits()}}. A fit with \code{smooth} has no likelihood.
+\link[=anova.funkern_fit]{anova()} or \code{\link[=compare_fits]{compare_fits()}}. A fit with \code{smooth}, or a response of curves,
+has no likelihood.
 }
 
 \section{Robust fits}{

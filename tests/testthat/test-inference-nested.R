@@ -48,6 +48,10 @@ test_that("longer lags are tested on their own rows", {
   expect_lt(result$p.value[2L], 1e-4)
   expect_gt(result$p.value[3L], 0.01)
   expect_equal(result$deviance[1L], sum(residuals(fits[[1L]])[-(1:12)]^2))
+  early <- learn_kernel(f ~ lagged(u, 0:3), table, subset = t <= 200)
+  large <- learn_kernel(f ~ lagged(u, 0:12), table)
+  cut <- update(large, subset = t <= 200)
+  expect_equal(last_p(early, large), last_p(early, cut), tolerance = 0.01)
 })
 
 test_that("chunks are nested by their terms' names", {

@@ -132,3 +132,8 @@ test_that("a long factor takes one line, and many kernels a few", {
   many <- flr(y ~ x:gl(15, 16), data, lambda = 1)
   expect_match(summary_text(many), "3 more kernels.*Penalties: 15 as given")
 })
+
+test_that("a mean alone under skewed noise has a quiet summary", {
+  y <- withr::with_seed(1, exp(rnorm(500)))
+  expect_no_warning(expect_match(summary_text(flr(y ~ 1)), "Skewness"))
+})
