@@ -41,7 +41,7 @@ test_that("they are found in the input of an operator that is not a sum of lags"
   withr::local_seed(10)
   u <- t(replicate(6, as.double(stats::arima.sim(list(ar = 0.6), 200))))
   operator <- op_nonlocal(0.02)
-  f <- apply_operator(operator, u, function(s) 100 + 0 * s) + rnorm(1200, sd = 0.5)
+  f <- as.matrix(apply_operator(operator, u, function(s) 100 + 0 * s)) + rnorm(1200, sd = 0.5)
   at <- sample(1200, 15)
   fit <- screened(learn_kernel(replace(u, at, 10 * u[at]), f, operator))
   expect_equal(predict(fit, u), predict(learn_kernel(u, f, operator), u), tolerance = 0.1)
