@@ -42,10 +42,13 @@ best_predictor <- function(covariance) {
 smoothing_neighbours <- function(block, taps) {
   sizes <- lengths(taps)
   lines <- arrayInd(seq_len(prod(sizes[-1L])), replace(sizes, 1L, 1L))
-  found <- find_neighbours(block, lines - rep(sizes, each = nrow(lines)), sizes[1L])
+  taps <- matrix(Reduce(outer, taps), sizes[1L])
+  read <- colSums(taps) > 0
+  offsets <- lines - rep(sizes, each = nrow(lines))
+  found <- find_neighbours(block, offsets[read, , drop = FALSE], sizes[1L])
   found$idle <- colSums(found$backs < 0L) > 0
   found$backs[, found$idle] <- -1L
-  found$taps <- matrix(Reduce(outer, taps))
+  found$taps <- matrix(taps[, read])
   found
 }
 

@@ -5,7 +5,7 @@
   if (...length() > 0L) {
     stop_input("...", "must be empty: fields have one index.", "For cells, use as.array(x)[, , ].")
   }
-  new_fields(field_arrays(x)[i], field_axes(x))
+  `attr<-`(new_fields(field_arrays(x)[i], field_axes(x)), "snapshots", attr(x, "snapshots"))
 }
 
 #' @export

@@ -56,7 +56,7 @@ holds_fields <- function(x) is_fields(x) || is.atomic(x) && length(dim(x)) > 2L
 field_axes <- function(x) attr(x, "axes")
 
 # The fields as a plain list.
-field_arrays <- function(x) `attr<-`(unclass(x), "axes", NULL)
+field_arrays <- function(x) `attributes<-`(x, list(names = names(x)))
 
 is_number_array <- function(x, ranks) {
   (is.numeric(x) || is.logical(x)) && length(dim(x)) %in% ranks && all(dim(x)[-1L] > 0L)

@@ -5,8 +5,8 @@
 #' @param chunks The `chunks()` of which this is the first piece, or NULL.
 #' @param family List: empty, or the result of `check_family()` if one was given.
 #' @param table In place of `u` and `f`, the like formulas for the columns of a long table.
-#' @return List: the `record`, its `rows`, the `blueprint` that repeats the preparation, and the
-#'   count of `folds` if one was given. A NULL `f` stands for zeros.
+#' @return List: the `record`, the other `variables`, the `rows`, the `blueprint` that repeats the
+#'   preparation, and the count of `folds` if one was given. A NULL `f` stands for zeros.
 #' @noRd
 kernel_setup <- function(u, f, operator, intercept = NULL, covariates = NULL, data = NULL,
                          formulas = list(), chunks = NULL, max_gap = 0, family = list(),
@@ -52,7 +52,9 @@ kernel_setup <- function(u, f, operator, intercept = NULL, covariates = NULL, da
   )
   blueprint$stencils <- learn_value_sides(blueprint, rows, chunks)
   blueprint <- c(blueprint, learn_covariates(terms, listed$specials, rows, blueprint, chunks))
-  list(record = record, rows = rows, blueprint = blueprint, folds = read$folds)
+  list(
+    record = record, variables = variables, rows = rows, blueprint = blueprint, folds = read$folds
+  )
 }
 
 #' Read the variables that have a value per output

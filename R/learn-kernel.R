@@ -190,8 +190,7 @@ learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lam
     } else {
       formula_setup(table, intercept, table_data(data), caller, pieces, max_gap, given)
     }
-    errors <- list(width = 0, setup = setup)
-    if (!on_fields(setup$record$axis)) errors <- input_errors(smooth, f, setup)
+    errors <- input_errors(smooth, f, setup)
     label <- setup$response %||% output_label(call[["f"]], !is.null(pieces))
     design <- kernel_design(errors$setup, label)
     fields <- kernel_fields(errors$setup, design, errors$width, covariates)

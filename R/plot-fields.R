@@ -10,8 +10,8 @@
 #' @param zlim Two rising numbers: the ends of the colour scale, whose colours serve for any values
 #'   beyond. By default the scale holds all the values.
 #' @param ... For `plot()`, graphical parameters for each panel, such as `main`.
-#' @return `plot()` returns `x`, invisibly. `autoplot()` returns a ggplot, whose data has the columns
-#'   `field`, `s`, `t` and `value`.
+#' @return `plot()` returns `x`, invisibly. `autoplot()` returns a ggplot, whose data has the
+#'   columns `field`, `s`, `t` and `value`.
 #' @examples
 #' hills <- as_fields(list(before = volcano, after = volcano - 20))
 #' plot(hills)

@@ -1,4 +1,4 @@
-# A field is a matrix with a row per snapshot. Its coefficients are those of waves along x and
+# A field is a matrix with a row per snapshot. Its coefficients are those of waves in space and
 # polynomials in time, with a column per degree and piece of a trajectory. White noise stays white
 # in them, while a solution fills few.
 
@@ -7,32 +7,53 @@ most_degrees <- 32L
 
 # Replace noisy snapshots by their expected values, since regressing on those leaves no bias from
 # the noise. Covariates and offsets that were made from the snapshots lose their share of it too.
-denoise_setup <- function(setup, track, noise) {
-  seen <- tracked_field(setup, track)
-  plan <- coefficient_plan(track$pieces, ncol(seen), setup$rows$inputs[[track$inputs[1L]]]$cycle)
+denoise_setup <- function(setup, seen, track, noise) {
+  grid <- track$grid
+  plan <- coefficient_plan(track$pieces, grid)
   coefficients <- field_coefficients(seen, plan)
   gain <- wiener_gain(squared_modulus(coefficients) / noise^2, plan)
   u <- coefficient_field(gain * coefficients, plan)
-  for (name in track$inputs) {
-    setup$record$inputs[[name]]$values <- replace(u, is.na(seen), NA)
-    setup$rows$inputs[[name]] <-
-      lay_out_input(setup$record$inputs[[name]], setup$blueprint$stencils[[name]], setup$rows$axis)
-  }
+  setup <- with_tracked_field(setup, track, replace(u, is.na(seen), NA))
   roles <- field_roles(setup)
   if (length(roles) > 0L) {
-    waves <- function(field) mvfft(bridge_gaps(t(field))[plan$around, , drop = FALSE])
+    waves <- function(field) to_waves(bridge_gaps(t(field), grid$shape), grid)
     observed <- waves(seen)
     errors <- observed - waves(u)
     answer <- function(waves) drop((waves * Conj(errors)) %*% rep(1, nrow(u)))
-    unit <- pmax(Re(answer(observed)), 1e-300) * nrow(errors)
+    unit <- pmax(Re(answer(observed)), 1e-300)
     for (role in roles) {
-      value <- setup$rows$variables[[role]]$value
       # A term that is linear in u answers to each wave of the noise by one factor.
-      own <- Re(mvfft(answer(waves(matrix(value, nrow(u)))) / unit * errors, inverse = TRUE))
-      setup$rows$variables[[role]]$value <- value - c(t(own[plan$back, , drop = FALSE]))
+      own <- t(from_waves(answer(waves(variable_field(setup, role))) / unit * errors, grid))
+      if (on_fields(setup$rows$axis)) own <- own[track$cells]
+      setup$rows$variables[[role]]$value <- setup$rows$variables[[role]]$value - c(own)
     }
   }
   setup
+}
+
+# The setup with the field `u` in place of the snapshots. Its gaps must be theirs.
+with_tracked_field <- function(setup, track, u) {
+  fields <- on_fields(setup$rows$axis)
+  if (fields) u <- lapply(seq_len(nrow(u)), function(i) array(u[i, ], track$grid$shape))
+  for (name in track$inputs) {
+    setup$record$inputs[[name]]$values <- u
+    input <- (if (fields) lay_out_fields else lay_out_input)(
+      setup$record$inputs[[name]], setup$blueprint$stencils[[name]], setup$rows$axis
+    )
+    if (fields) input$u <- fill_unread(input$u)
+    setup$rows$inputs[[name]] <- input
+  }
+  setup
+}
+
+# A variable at every cell, whether or not the fit has a row there.
+variable_field <- function(setup, role) {
+  record <- setup$record
+  if (!on_fields(record$axis)) {
+    return(matrix(setup$rows$variables[[role]]$value, record$output$curves))
+  }
+  box <- lapply(record$axis$shape, seq_len)
+  t(matrix(variable_cells(setup$variables[[role]], role, record, box), record$axis$size))
 }
 
 # Mod() guards against overflow, at several times the cost.
@@ -41,7 +62,7 @@ squared_modulus <- function(z) Re(z)^2 + Im(z)^2
 # Halve each trajectory until a polynomial follows the field to within twice the noise's variance.
 # Each piece has its `rows`, and their orthonormal polynomials in `basis`.
 time_pieces <- function(u, track, noise) {
-  some <- u[, spread_sample(seq_len(ncol(u)), 50L), drop = FALSE]
+  some <- u[, spread_sample(which(colSums(!is.na(u)) > 0L), 50L), drop = FALSE]
   some <- t(bridge_gaps(t(some)))
   times <- basis <- NULL
   halve <- function(rows) {
@@ -67,46 +88,46 @@ time_basis <- function(at) {
   qr.Q(qr(cos(outer(angle, seq_len(min(length(at), most_degrees)) - 1)), tol = 0))
 }
 
-# Plan the change from a field of `size` points to its coefficients. Without a period (`cycle` is 0)
-# the field is mirrored. `around` are the points of one period, and `back` each point's place in it.
-coefficient_plan <- function(pieces, size, cycle) {
-  around <- if (cycle > 0L) seq_len(cycle) else c(seq_len(size), size:1)
-  list(
-    pieces = pieces, degree = sequence(vapply(pieces, function(piece) ncol(piece$basis), 1L)),
-    around = around, back = (seq_len(size) - 1L) %% length(around) + 1L, mirrored = cycle == 0L
-  )
+# Plan the change from a field on a `grid` to its coefficients.
+coefficient_plan <- function(pieces, grid) {
+  degree <- sequence(vapply(pieces, function(piece) ncol(piece$basis), 1L))
+  list(pieces = pieces, degree = degree, grid = grid)
 }
 
 # From a field, whose gaps are bridged, to its coefficients.
 field_coefficients <- function(field, plan) {
-  field <- bridge_gaps(t(field))
-  in_time <- lapply(plan$pieces, function(piece) {
-    field[plan$around, piece$rows, drop = FALSE] %*% piece$basis
-  })
-  mvfft(do.call(cbind, in_time)) / sqrt(length(plan$around))
+  field <- bridge_gaps(t(field), plan$grid$shape)
+  in_time <- lapply(plan$pieces, function(piece) field[, piece$rows, drop = FALSE] %*% piece$basis)
+  to_waves(do.call(cbind, in_time), plan$grid)
 }
 
 # From coefficients to their field.
 coefficient_field <- function(coefficients, plan) {
-  in_time <- Re(mvfft(coefficients, inverse = TRUE)) / sqrt(length(plan$around))
+  in_time <- from_waves(coefficients, plan$grid)
   owner <- cumsum(plan$degree == 1L)
-  field <- matrix(0, sum(lengths(lapply(plan$pieces, `[[`, "rows"))), length(plan$back))
+  field <- matrix(0, sum(lengths(lapply(plan$pieces, `[[`, "rows"))), nrow(in_time))
   for (k in seq_along(plan$pieces)) {
     piece <- plan$pieces[[k]]
-    field[piece$rows, ] <- tcrossprod(piece$basis, in_time[plan$back, owner == k, drop = FALSE])
+    field[piece$rows, ] <- tcrossprod(piece$basis, in_time[, owner == k, drop = FALSE])
   }
   field
 }
 
 # The share of each coefficient that is signal, from its `power` in units of the noise's variance.
-# Power is averaged over the pieces and three neighbouring waves. Noise that passed for signal
+# Power is averaged over the pieces and three waves along each axis. Noise that passed for signal
 # would meet itself in the derivative, so the test is strict unless the degree below has passed.
 wiener_gain <- function(power, plan) {
   n <- nrow(power)
   counts <- tabulate(plan$degree)
-  power <- t(rowsum(t(power), plan$degree) / (3 * counts))
-  power <- power + power[c(2:n, 1L), , drop = FALSE] + power[c(n, 2:n - 1L), , drop = FALSE]
-  shape <- 3 * counts / (1 + plan$mirrored)
+  periodic <- plan$grid$cycle > 0L
+  power <- t(rowsum(t(power), plan$degree) / counts)
+  power <- by_axis(power, wave_counts(plan$grid), function(x, k) {
+    last <- nrow(x)
+    # Cosines are even about the first.
+    ends <- if (periodic[k]) c(last, 1L) else c(2L, last)
+    (x + x[c(ends[1L], 2:last - 1L), , drop = FALSE] + x[c(2:last, ends[2L]), , drop = FALSE]) / 3
+  })
+  shape <- 3^length(periodic) * counts / (2 - all(periodic))
   bounds <- outer(shape, c(1e-9, 1e-4), function(a, p) qgamma(p, a, a, lower.tail = FALSE))
   passed <- logical(n)
   for (degree in seq_along(counts)) {

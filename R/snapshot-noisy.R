@@ -1,26 +1,20 @@
 # Treat noisy snapshots: filter the field, and weigh the pairs. The result is `errors`, as from
-# `input_errors()`, with a new `setup` and `tuning`, and a `track` that holds the `correction`.
+# `input_errors()`, with a new `setup` and `tuning`, and a `track` that has the filtered `f`.
 noisy_errors <- function(errors, track, noise) {
   setup <- errors$setup
-  track$pieces <- time_pieces(tracked_field(setup, track), track, noise)
+  seen <- tracked_field(setup, track)
+  track$pieces <- time_pieces(seen, track, noise)
   track$trajectories <- lapply(track$pieces, `[[`, "rows")
-  setup <- denoise_setup(setup, track, noise)
+  setup <- denoise_setup(setup, seen, track, noise)
   weights <- time_weights(track)
   given <- setup$rows$variables$weights %||% list(value = 1, per_curve = TRUE)
-  given$value <- weights * check_numeric_variable(given$value, "weights")
+  on_rows <- !given$per_curve && on_fields(setup$rows$axis)
+  own <- if (on_rows) rep.int(weights[setup$rows$runs$curve], setup$rows$runs$length) else weights
+  given$value <- own * check_numeric_variable(given$value, "weights")
   setup$rows$variables$weights <- given
   u <- tracked_field(setup, track)
-  f <- filtered_derivative(u, track)
-  in_time <- time_errors(f, track)
-  track$correction <- in_time$central[setup$rows$cell]
-  # Two errors stay, and do not average out: that of the differences along x, and that of a solver
-  # with first-order steps. A tenth of the second's square sufficed in simulations.
-  left <- list(
-    time_error = if (track$order == 1L) 0.1 * mean((euler_share * in_time$euler)^2) else 0,
-    space_error = space_error(f[spread_sample(seq_len(nrow(f)), 50L), , drop = FALSE])
-  )
-  errors$tuning <- snapshot_tuning(left, errors$taps, setup$blueprint$stencils)
-  errors$tuning$row_share <- sum(errors$taps^2) * cancellation(u, weights, track)
+  track$f <- filtered_derivative(u, track)
+  errors$tuning$row_share <- noise_share(errors$taps) * cancellation(u, weights, track)
   errors[c("setup", "track")] <- list(setup, track)
   errors
 }
@@ -60,7 +54,8 @@ time_weights <- function(track) {
 #' @param track List from `snapshot_track()`.
 #' @noRd
 cancellation <- function(u, weights, track) {
-  at <- spread_sample(seq_len(ncol(u) - 1L), 50L)
+  line <- track$grid$shape[1L]
+  at <- spread_sample(which(seq_len(ncol(u)) %% line > 0L & colSums(!is.na(u)) > 0L), 50L)
   slope <- u[, at + 1L, drop = FALSE] - u[, at, drop = FALSE]
   slope[is.na(slope)] <- 0
   sides <- difference_weights(track$early, track$late)[[track$order]]

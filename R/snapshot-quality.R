@@ -30,6 +30,28 @@ snapshot_quality <- function(pairs, order) {
   )
 }
 
+# The same for the `frames` of a movie on a lattice `axis`, from lines along each axis that is long
+# enough to show noise. `rows` are triples, and `record` has the times. Steps are the finest.
+movie_quality <- function(frames, axis, rows, record) {
+  long <- which(axis$shape >= min(8L, max(axis$shape)))
+  used <- unique(unlist(rows))
+  each <- vapply(long, function(k) {
+    lines <- axis_lines(axis$shape, k, 16L)
+    values <- line_snapshots(snapshot_matrix(lapply(frames[used], `[`, c(lines))), nrow(lines))
+    starts <- length(used) * (seq_len(ncol(lines)) - 1L)
+    triples <- lapply(rows, function(own) c(outer(match(own, used), starts, `+`)))
+    at <- rep.int(record$at[used], ncol(lines))
+    unlist(snapshot_quality(time_differences(values, at, triples, record$order), record$order))
+  }, numeric(5L))
+  shortest <- each["shortest", ] * axis$steps[long] / axis$step
+  # Along an axis where the field is rough, it passes for noise, or hides it.
+  list(
+    noise = min(each["noise", ]), shortest = min(shortest[shortest > 0], max(shortest)),
+    noise_error = min(each["noise_error", ]), time_error = mean(each["time_error", ]),
+    space_error = sum(each["space_error", ])
+  )
+}
+
 # The mean square of the known values, or 0 if there are none.
 mean_square <- function(x) sum(x^2, na.rm = TRUE) / max(sum(!is.na(x)), 1)
 
@@ -82,23 +104,4 @@ mean_periodogram <- function(values) {
   taper <- sin(pi * (seq_len(n) - 0.5) / n)^2
   waves <- mvfft(taper * sweep(values, 2L, colMeans(values)))
   rowMeans(Mod(waves)^2)[1L + seq_len(n %/% 2L)] / sum(taper^2)
-}
-
-#' Bridge gaps by straight lines: down each column, and then across any that is empty
-#'
-#' @param values Double matrix.
-#' @noRd
-bridge_gaps <- function(values) {
-  down <- function(x) {
-    gaps <- colSums(is.na(x))
-    for (i in which(gaps > 0L & gaps < nrow(x) - 1L)) {
-      x[, i] <- approx(seq_len(nrow(x)), x[, i], seq_len(nrow(x)), rule = 2L)$y
-    }
-    x
-  }
-  if (anyNA(values)) {
-    values <- t(down(t(down(values))))
-    values[is.na(values)] <- 0
-  }
-  values
 }

@@ -12,24 +12,50 @@ test_function <- function(width, step) {
   }
 }
 
-# The default width in steps: 0 unless noise is the larger error of snapshots.
+# The same for each axis of fields with these `steps`. Filtered snapshots are smooth, so a wide
+# function need read only some of the lines, evenly spaced and at most seven.
+field_test_function <- function(width, steps) {
+  taps <- lapply(steps, function(step) test_function(width, step) %||% 1)
+  taps[-1L] <- lapply(taps[-1L], function(taps) {
+    reach <- length(taps) %/% 2L
+    taps <- taps * (-reach:reach %% (reach %/% 4L + 1L) == 0L)
+    taps <- taps[min(which(taps > 0)):max(which(taps > 0))]
+    taps / sum(taps)
+  })
+  if (max(lengths(taps)) > 1L) taps
+}
+
+# What a test function leaves of the variance of white noise.
+noise_share <- function(taps) sum((all_taps(taps) %||% 1)^2)
+
+# Is noise to be filtered out of the snapshots? On a line, only where it is the larger error.
+is_noisy <- function(quality, setup) {
+  quality$shortest > 0 && (on_fields(setup$rows$axis) ||
+    quality$noise_error >= discretisation_error(quality, setup$blueprint$stencils))
+}
+
+# The default width in steps.
 #
 # A term with p derivatives along x has noise of variance k^(2p + 1) per octave of the wavenumber k,
 # which a test function of width w multiplies by about exp(-(k w)^2 / 28). The width is the least
 # for which that product stops rising at the shortest wave that stands clear of the noise. A
 # covariate or offset that varies along x counts as a diffusion, the roughest term that is common.
+#
+# Fields are coarser than lines, and the errors of their differences cannot be corrected beyond one
+# radian a step. So even clean ones get the width that leaves 1 / e of that wave's variance.
 default_steps <- function(quality, setup) {
   # Pairs from the first release hold their width.
   if (is.null(quality$shortest)) {
     return(quality$steps %||% 0)
   }
   stencils <- setup$blueprint$stencils
-  if (quality$shortest == 0 || quality$noise_error < discretisation_error(quality, stencils)) {
-    return(0)
-  }
   p <- if (length(field_roles(setup)) > 0L) 2 else as.double(is_differenced(stencils))
+  least <- if (p > 0 && on_fields(setup$rows$axis)) sqrt(28) else 0
+  if (!is_noisy(quality, setup)) {
+    return(least)
+  }
   # Three steps are the fewest that average anything.
-  max(quality$shortest * sqrt(14 * (2 * p + 1)) / (2 * pi), 3)
+  max(quality$shortest * sqrt(14 * (2 * p + 1)) / (2 * pi), 3, least)
 }
 
 # Does an operator take a difference along x?
@@ -55,18 +81,20 @@ field_roles <- function(setup) {
 #'   `tuning`, controls that say how far the rows are from independent, and their `track`.
 #' @noRd
 input_errors <- function(smooth, f, setup) {
-  quality <- if (inherits(f, "curves")) curve_about(f)$snapshots
-  step <- row_spacing(setup)
-  runs <- as.double(setup$rows$runs$length)
+  axis <- setup$rows$axis
+  fields <- on_fields(axis)
+  quality <- if (inherits(f, "curves")) curve_about(f)$snapshots else attr(f, "snapshots")
+  step <- if (fields) axis$step else row_spacing(setup)
+  runs <- usable_spans(setup$rows)
   steps <- default_steps(quality, setup)
   # A run loses as many rows as the test function is wide.
-  chosen <- step * min(steps, sum(runs^2) / sum(runs) / 3)
+  chosen <- step * min(steps, runs[["typical"]] / 3)
   widest <- step * size_limits$solve
   width <- check_number(smooth %||% min(chosen, widest), "smooth", 0)
-  if (width / step >= max(runs)) {
+  if (width / step >= runs[["longest"]]) {
     stop_input(
       "smooth", sprintf("is %g, but no run of usable outputs is that long.", width),
-      sprintf("Give a width well under %g, in the units of the grid.", step * max(runs)),
+      sprintf("Give a width well under %g, in the units of the grid.", step * runs[["longest"]]),
       class = c("empty", "input")
     )
   }
@@ -77,9 +105,22 @@ input_errors <- function(smooth, f, setup) {
       class = "size"
     )
   }
-  taps <- test_function(width, step)
+  taps <- if (fields) field_test_function(width, axis$steps) else test_function(width, step)
   errors <- list(width = width, taps = taps, setup = setup)
   if (is.null(quality)) errors else snapshot_errors(errors, quality)
+}
+
+# The `typical` and the `longest` run of rows, in the finest steps. On fields these are the least of
+# any axis, and are judged along the others by the box that holds the rows.
+usable_spans <- function(rows) {
+  runs <- as.double(rows$runs$length)
+  spans <- c(typical = sum(runs^2) / sum(runs), longest = max(runs))
+  if (!on_fields(rows$axis)) {
+    return(spans)
+  }
+  steps <- rows$axis$steps / rows$axis$step
+  places <- arrayInd(unique(rows$runs$slot), rows$axis$shape)[, -1L, drop = FALSE]
+  pmin(spans * steps[1L], min(apply(places, 2L, function(x) diff(range(x)) + 1) * steps[-1L]))
 }
 
 #' Add what is known of snapshots to the treatment of a fit's inputs
@@ -91,9 +132,12 @@ snapshot_errors <- function(errors, quality) {
   setup <- errors$setup
   errors$tuning <- snapshot_tuning(quality, errors$taps, setup$blueprint$stencils)
   track <- snapshot_track(quality$pairs, setup)
-  if (is.null(errors$taps)) {
-    errors$track <- if (default_steps(quality, setup) == 0) track
-  } else if (!is.null(track) && quality$noise > 0) {
+  if (is.null(track)) {
+    return(errors)
+  }
+  if (is.null(errors$taps) || on_fields(setup$rows$axis) && !is_noisy(quality, setup)) {
+    errors$track <- if (!is_noisy(quality, setup)) track
+  } else if (quality$noise > 0) {
     errors <- noisy_errors(errors, track, quality$noise)
   }
   errors
@@ -124,15 +168,19 @@ snapshot_track <- function(pairs, setup) {
   sources <- pairs$sources[index, , drop = FALSE]
   at <- matrix(pairs$at[sources], ncol = 3L)
   by_time <- order(at[, 2L])
+  inputs <- names(found)[vapply(found, identical, NA, index)]
   list(
-    inputs = names(found)[vapply(found, identical, NA, index)], order = pairs$order,
+    inputs = inputs, order = pairs$order, grid = snapshot_grid(setup, inputs[1L]),
+    cells = snapshot_cells(setup$rows),
     at = at[, 2L], early = at[, 2L] - at[, 1L], late = at[, 3L] - at[, 2L], sources = sources,
     trajectories = unname(split(by_time, pairs$trajectory[index][by_time]))
   )
 }
 
 # The snapshots among a fit's inputs, with a row for each.
-tracked_field <- function(setup, track) setup$record$inputs[[track$inputs[1L]]]$values
+tracked_field <- function(setup, track) {
+  snapshot_matrix(setup$record$inputs[[track$inputs[1L]]]$values)
+}
 
 #' What the tuning must know of the errors in snapshots, where no more can be worked out
 #'
@@ -148,6 +196,6 @@ tracked_field <- function(setup, track) setup$record$inputs[[track$inputs[1L]]]$
 snapshot_tuning <- function(quality, taps, stencils) {
   list(
     model_error = 0.03 * discretisation_error(quality, stencils),
-    row_share = min(3 * sum((taps %||% 1)^2), 1)
+    row_share = min(3 * noise_share(taps), 1)
   )
 }

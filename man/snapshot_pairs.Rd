@@ -7,7 +7,9 @@
 snapshot_pairs(u, times, order = 1, groups = NULL)
 }
 \arguments{
-\item{u}{Matrix with a row per snapshot, \code{\link[=curves]{curves()}}, or another functional class.}
+\item{u}{Matrix with a row per snapshot, \code{\link[=curves]{curves()}}, or another functional class. For a movie,
+\link[=as_fields]{fields} on even axes, a list of frames, or an array with the frame first. \code{NA}
+cells are masked.}
 
 \item{times}{Numbers, dates or date-times, one per snapshot, rising within each trajectory. They
 may be uneven, and may be text or digits as for \code{time} in \code{\link[=learn_kernel]{learn_kernel()}}. Dates count in
@@ -19,12 +21,13 @@ days, date-times in seconds, and a \code{difftime} in its own units.}
 }
 \value{
 A list with an element per inner snapshot in each of: the inputs \code{u} and the outputs \code{f},
-as curves; their \code{times}; and their \code{groups}, which is \code{NULL} if none were given.
+as curves or fields; their \code{times}; and their \code{groups}, which is \code{NULL} if none were given.
 }
 \description{
-Pairs each snapshot with the field's time derivative, so that \code{\link[=learn_kernel]{learn_kernel()}} can estimate the
-kernel of \eqn{\partial_t u = R_\phi[u]}{du/dt = R[u]} or, with \code{order = 2}, of
-\eqn{\partial_t^2 u = R_\phi[u]}{d2u/dt2 = R[u]}.
+Pairs each snapshot of a line, or each frame of a movie in two or three dimensions, with the
+field's time derivative, so that \code{\link[=learn_kernel]{learn_kernel()}} can estimate the kernel of \eqn{\partial_t u =
+R_\phi[u]}{du/dt = R[u]} or, with \code{order = 2}, of \eqn{\partial_t^2 u = R_\phi[u]}{d2u/dt2 =
+R[u]}.
 }
 \details{
 The derivative is that of the parabola through a snapshot and its two neighbours. For even times
@@ -33,16 +36,18 @@ this is the central difference, \eqn{(u_{n+1} - u_{n-1}) / (2 \Delta t)} or
 loses its first and last snapshot.
 
 The outputs carry the times and an estimate of the noise in the snapshots, so pass them on as
-curves, with the inputs unchanged. Then \code{\link[=learn_kernel]{learn_kernel()}} treats them in one of two ways.
+they are, with the inputs unchanged. Both may be selected by \code{[}. Then \code{\link[=learn_kernel]{learn_kernel()}} treats
+them in one of two ways.
 \itemize{
-\item Where noise is the larger error, it filters the noise out of \code{u}, and out of covariates and
-offsets made from \code{u}, so the fitted values are those of the filtered field. It weighs the
-pairs down towards each trajectory's ends, so that the noise of the differences cancels over
-time. And it sets \code{smooth} to \eqn{0.6 \sqrt{2p + 1}}{0.6 sqrt(2p + 1)} times the shortest
-wavelength that stands clear of the noise, where \eqn{p} counts the equation's derivatives
-along \code{x}: 2 with a covariate or offset that varies along \code{x}, else 1 for \code{\link[=op_aggregation]{op_aggregation()}},
-else 0. \code{smooth = 0} turns all of this off.
-\item For clean ones it sets \code{smooth = 0}.
+\item Where noise shows, and on a line is the larger error, it filters the noise out of \code{u}, and out
+of covariates and offsets made from \code{u}, so the fitted values are those of the filtered field.
+It weighs the pairs down towards each trajectory's ends, so that the noise of the differences
+cancels over time. And it sets \code{smooth} to \eqn{0.6 \sqrt{2p + 1}}{0.6 sqrt(2p + 1)} times the
+shortest wavelength that stands clear of the noise, where \eqn{p} counts the equation's
+derivatives in space: 2 with a covariate or offset that varies in space, else 1 for
+\code{\link[=op_aggregation]{op_aggregation()}}, else 0. \code{smooth = 0} turns all of this off.
+\item For clean ones it sets \code{smooth = 0}. But a movie with \eqn{p > 0}, clean or not, gets at least
+5.3 cells, since differences fail on the shortest waves of its grid.
 }
 
 Either way it allows for the leading errors of the finite differences, and keeps the tuning from
@@ -52,7 +57,7 @@ Confidence bands for such fits are cautious: in simulations, several times as wi
 Fits in \code{\link[=chunks]{chunks()}} get only the width and a rough allowance in the tuning.
 
 A known term of the equation goes in its \code{offset}, and a term with an unknown
-coefficient, such as diffusion, in its \code{covariates}.
+coefficient, such as diffusion, in its \code{covariates}. Make them from the \code{u} that is returned.
 }
 \examples{
 # Waves that decay under a nonlocal operator with kernel 1 on [0, 1]
@@ -62,4 +67,12 @@ k <- 1:12
 u <- exp(outer(times, 2 * sin(k) / k - 2)) \%*\% (sin(outer(k, x) + k^2) / k)
 pairs <- snapshot_pairs(curves(u, x), times)
 learn_kernel(pairs$u, pairs$f, op_nonlocal(1, boundary = "periodic"))
+
+# A movie of waves under the kernel 1 - s^2 on a disc of radius 1
+k <- expand.grid(a = 1:8, b = -7:8)
+size <- sqrt(k$a^2 + k$b^2)
+waves <- sin(outer(k$a, rep(x, 64)) + outer(k$b, rep(x, each = 64)) + size^3) / size
+u <- exp(outer(times, 4 * pi * besselJ(size, 2) / size^2 - pi / 2)) \%*\% waves
+pairs <- snapshot_pairs(as_fields(array(u, c(26, 64, 64)), list(x, x)), times)
+plot(learn_kernel(pairs$u, pairs$f, op_nonlocal(1, boundary = "periodic")))
 }

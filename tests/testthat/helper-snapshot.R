@@ -126,7 +126,8 @@ solve_movie <- function(kind, kernel, radius = 1, shape = c(32, 32), period = 4,
     u
   }
   frames <- lapply(seq_len(trajectories), function(run) {
-    start <- Re(fft(fft(array(rnorm(cycles), shape)) * replace(sizes(cycles), 1, 0), inverse = TRUE))
+    waves <- fft(array(rnorm(cycles), shape)) * replace(sizes(cycles), 1, 0)
+    start <- Re(fft(waves, inverse = TRUE))
     start <- exp(contrast * start / sd(start))
     Reduce(advance, diff(times), level * start / mean(start), accumulate = TRUE)
   })
@@ -146,9 +147,8 @@ observe_movie <- function(movie, noise = 0) {
   pairs$diffusion <- as_fields(lapply(pairs$u, function(u) {
     Reduce(`+`, lapply(seq_along(axes), function(axis) {
       place <- slice.index(u, axis) - 1
-      moved <- function(by) {
-        u[c(seq_along(u) + ((place + by) %% dim(u)[axis] - place) * prod(dim(u)[seq_len(axis - 1)]))]
-      }
+      stride <- prod(dim(u)[seq_len(axis - 1)])
+      moved <- function(by) u[c(seq_along(u) + ((place + by) %% dim(u)[axis] - place) * stride)]
       (moved(1) + moved(-1) - 2 * u) / diff(axes[[axis]][1:2])^2
     }))
   }), axes)

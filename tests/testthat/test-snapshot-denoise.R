@@ -6,7 +6,7 @@ test_that("coefficients give the field back, whether periodic, closed or mirrore
   field[, 10] <- field[, 1]
   track <- list(at = cumsum(runif(30)), trajectories = list(1L, 2:30))
   for (cycle in c(0L, 9L, 10L)) {
-    plan <- coefficient_plan(time_pieces(field, track, 1), 10L, cycle)
+    plan <- coefficient_plan(time_pieces(field, track, 1), list(shape = 10L, cycle = cycle))
     expect_equal(coefficient_field(field_coefficients(field, plan), plan), field)
   }
 })
