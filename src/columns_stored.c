@@ -57,6 +57,10 @@ static void some_rows(const block *b, const column_set *set, const int *rows, co
   for (int k = 0; k < set->width; k++) {
     const double *column = x + k * stride;
     const double center = set->center ? set->center[k] : 0, scale = set->scale[k];
+    /* These runs are too short for the processor to see the next one coming. */
+    for (int i = 0; !fetched && k + COLUMN_STREAMS < set->width && i < count; i += 8) {
+      __builtin_prefetch(column + COLUMN_STREAMS * stride + rows[i]);
+    }
     for (int i = 0; i < count; i++) {
       out[i * ld + k] = (column[fetched ? i : rows[i]] - center) * scale;
     }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Rows scanned together, so that their running sums stay in the cache. */
-enum { SCAN_ROWS = 1024 };
+enum { SCAN_ROWS = 4096 };
 
 void curves_read(const curve_store *store, int row, curve_buffer *curve) {
   curve->size = 0;
@@ -30,7 +30,8 @@ static inline uint64_t grid_key(double s) { return scramble(bits_of(s) + 1U); }
 
 static inline double as_print(uint64_t sum) { return (double)(sum >> 12U); }
 
-static bool scan_rows(const curve_store *store, ptrdiff_t first, double *prints, int *observed) {
+static bool scan_rows(const simd_kernels *simd, const curve_store *store, ptrdiff_t first,
+                      double *prints, int *observed) {
   const int n = store->n - first < SCAN_ROWS ? (int)(store->n - first) : SCAN_ROWS;
   uint64_t sums[SCAN_ROWS] = {0};
   bool finite = true;
@@ -40,13 +41,12 @@ static bool scan_rows(const curve_store *store, ptrdiff_t first, double *prints,
   for (int j = 0; j < store->size; j++) {
     const double *column = store->values + first + (ptrdiff_t)j * store->n;
     const uint64_t key = grid_key(store->grid[j]);
-    for (int i = 0; i < n; i++) {
-      if (isfinite(column[i])) {
-        sums[i] += scramble(bits_of(column[i]) ^ key);
-      } else if (isnan(column[i])) {
-        observed[i]--;
-      } else {
-        finite = false;
+    const int all_finite = simd->add_hashes(sums, column, key, n);
+    for (int i = 0; !all_finite && i < n; i++) {
+      if (!isfinite(column[i])) {
+        sums[i] -= scramble(bits_of(column[i]) ^ key);
+        observed[i] -= isnan(column[i]) != 0;
+        finite = finite && isnan(column[i]);
       }
     }
   }
@@ -71,13 +71,14 @@ static bool scan_points(const curve_store *store, double *prints, int *observed)
   return finite;
 }
 
-bool curves_scan(const curve_store *store, double *prints, int *observed) {
+bool curves_scan(const simd_kernels *simd, const curve_store *store, double *prints,
+                 int *observed) {
   if (store->sizes != NULL) {
     return scan_points(store, prints, observed);
   }
   bool finite = true;
   for (ptrdiff_t first = 0; first < store->n; first += SCAN_ROWS) {
-    if (!scan_rows(store, first, prints + first, observed + first)) {
+    if (!scan_rows(simd, store, first, prints + first, observed + first)) {
       finite = false;
     }
   }

@@ -2,9 +2,11 @@
 #ifndef FUNKERN_CURVES_STORE_H
 #define FUNKERN_CURVES_STORE_H
 
+#include "hash.h"
+#include "simd.h"
+
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 /* n curves. With sizes NULL, values is n x size on one grid, NaN where unobserved. Otherwise values
  * and grid hold all points, curve i has sizes[i] of them from starts[i], and size is the most. */
@@ -30,25 +32,9 @@ void curves_read(const curve_store *store, int row, curve_buffer *curve);
 
 /* prints[i] is a whole number below 2^52 that depends only on curve i's observed points, so it is
  * the same in either kind of store; observed[i] counts them. Returns whether none is infinite. */
-bool curves_scan(const curve_store *store, double *prints, int *observed);
+bool curves_scan(const simd_kernels *simd, const curve_store *store, double *prints, int *observed);
 
 /* A fingerprint of n numbers in their order. */
 double curves_stamp(const double *x, size_t n);
-
-/* Round numbers differ only in their high bits: the shifts carry those down. */
-static inline uint64_t scramble(uint64_t x) {
-  x = (x ^ (x >> 32U)) * UINT64_C(0x9E3779B97F4A7C15);
-  x = (x ^ (x >> 29U)) * UINT64_C(0xD1B54A32D192ED03);
-  return x ^ (x >> 32U);
-}
-
-/* Adding zero makes -0 and 0 the same. */
-static inline uint64_t bits_of(double x) {
-  const union {
-    double number;
-    uint64_t bits;
-  } both = {x + 0.0};
-  return both.bits;
-}
 
 #endif

@@ -85,7 +85,8 @@ SEXP ffi_curves_scan(SEXP store) {
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   double *prints = REAL(ffi_new_element(out, 0, REALSXP, all.n));
   int *observed = INTEGER(ffi_new_element(out, 1, INTSXP, all.n));
-  SET_VECTOR_ELT(out, 2, Rf_ScalarLogical(curves_scan(&all, prints, observed)));
+  const simd_kernels simd = simd_choose(simd_widest());
+  SET_VECTOR_ELT(out, 2, Rf_ScalarLogical(curves_scan(&simd, &all, prints, observed)));
   const double grid_stamp = all.sizes == NULL ? curves_stamp(all.grid, (size_t)all.size) : 0;
   SET_VECTOR_ELT(out, 3, Rf_ScalarReal(grid_stamp + curves_stamp(prints, (size_t)all.n)));
   UNPROTECT(1);

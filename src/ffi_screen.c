@@ -57,7 +57,8 @@ SEXP ffi_measure_curves(SEXP x, SEXP centers) {
   const double *center = ffi_doubles(centers, cols, "center");
   SEXP out = PROTECT(ffi_new_matrix(rows, CURVE_MEASURES));
   if (cols > 0) {
-    screen_measure_curves(values, rows, cols, center, REAL(out));
+    const simd_kernels simd = simd_choose(simd_widest());
+    screen_measure_curves(&simd, values, rows, cols, center, REAL(out));
   }
   UNPROTECT(1);
   return out;

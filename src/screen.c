@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Rows whose measures stay in the first cache while the columns stream past. */
-enum { TILE_ROWS = 512 };
+/* Rows whose measures stay in the cache while the columns stream past. */
+enum { TILE_ROWS = 4096 };
 enum { MOST_STRAYS = 2 };
 
 static int bin_of(double value) {
@@ -82,10 +82,8 @@ void screen_gaps(const double *tally, double evidence, double least, double *bar
   bars[1] = side_gap(tally + TALLY_BINS, total / 4, evidence, least);
 }
 
-/* Unlike fmax(), it compiles to one vector instruction. */
-static inline double greater(double a, double b) { return a > b ? a : b; }
-
-void screen_measure_curves(const double *x, int rows, int cols, const double *center, double *out) {
+void screen_measure_curves(const simd_kernels *simd, const double *x, int rows, int cols,
+                           const double *center, double *out) {
   for (int first = 0; first < rows; first += TILE_ROWS) {
     const int count = smaller(TILE_ROWS, rows - first);
     double *high = out + first, *low = high + rows, *rough = low + rows, *step = rough + rows;
@@ -94,18 +92,9 @@ void screen_measure_curves(const double *x, int rows, int cols, const double *ce
       rough[i] = step[i] = 0;
     }
     for (int k = 1; k < cols; k++) {
-      const double *now = x + (size_t)k * rows + first, *before = now - rows;
-      const double level = center[k], rise = level - center[k - 1];
-#ifdef _OPENMP
-#pragma omp simd
-#endif
-      for (int i = 0; i < count; i++) {
-        const double apart = now[i] - level, change = now[i] - before[i];
-        high[i] = greater(high[i], apart);
-        low[i] = low[i] < apart ? low[i] : apart;
-        rough[i] = greater(rough[i], fabs(change - rise));
-        step[i] = greater(step[i], fabs(change));
-      }
+      const double *now = x + (size_t)k * rows + first;
+      simd->widen_extremes(high, rows, now, now - rows, count, center[k],
+                           center[k] - center[k - 1]);
     }
     for (int i = 0; i < count; i++) {
       step[i] = 1 / greater(step[i], 1e-300);

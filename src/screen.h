@@ -2,7 +2,7 @@
 #ifndef FUNKERN_SCREEN_H
 #define FUNKERN_SCREEN_H
 
-#include <stddef.h>
+#include "simd.h"
 
 /* Eight bins to each doubling from 2^-64 to 2^64, the outer two open. A tally has these bins for
  * the positive values, and then for the negative ones. It adds over blocks. */
@@ -21,7 +21,8 @@ void screen_tally_runs(const double *x, size_t count, double *tally);
 void screen_gaps(const double *tally, double evidence, double least, double *bars);
 /* out (rows x CURVE_MEASURES), for each row of x: its greatest and least difference from `center`,
  * the greatest step in that difference, and one over its own greatest step. */
-void screen_measure_curves(const double *x, int rows, int cols, const double *center, double *out);
+void screen_measure_curves(const simd_kernels *simd, const double *x, int rows, int cols,
+                           const double *center, double *out);
 /* out = x less the median of itself and two neighbours on each side. The ends are repeated. */
 void screen_spikes(const double *x, size_t count, double *out);
 /* The mean of |x - center|. */

@@ -174,8 +174,6 @@ static void sum_ranges(const shape_model *model, const shape_columns *c, int sid
   }
 }
 
-static double at_least(double x, double floor) { return x > floor ? x : floor; }
-
 /* The sum of squares with an edge at each place, and the height and the rate refitted. Returns the
  * least. */
 static double edge_squares(const shape_model *model, const shape *s, int side, double *out) {
@@ -191,12 +189,12 @@ static double edge_squares(const shape_model *model, const shape *s, int side, d
   double peak = 1e-100, least = INFINITY;
   for (int i = start; i >= 0 && i < size; i += side ? 1 : -1) {
     const edge_sums sums = model->ranges[i];
-    peak = at_least(c.values[i] * c.values[i], peak);
-    const double ridge = problem->ridge * peak, inverse = 1 / (at_least(sums.gg, 0) + ridge);
+    peak = greater(c.values[i] * c.values[i], peak);
+    const double ridge = problem->ridge * peak, inverse = 1 / (greater(sums.gg, 0) + ridge);
     const double shared = sums.gt * inverse, rest = sums.tb - shared * sums.gb;
     const double explained = sums.gb * (sums.gb * inverse) +
-                             rest * (rest / (at_least(sums.tt - shared * sums.gt, 0) + ridge));
-    out[i] = at_least(model->yy - explained, ROUNDING * problem->yy);
+                             rest * (rest / (greater(sums.tt - shared * sums.gt, 0) + ridge));
+    out[i] = greater(model->yy - explained, ROUNDING * problem->yy);
     least = out[i] < least ? out[i] : least;
   }
   return least;

@@ -1,5 +1,9 @@
 #include "simd.h"
 
+#include "hash.h"
+
+#include <math.h>
+
 #define LANES 2
 #define NAMED(name) name##_portable
 #define TARGET

@@ -5,6 +5,10 @@
 #include "sweep.h"
 
 #include <stddef.h>
+#include <stdint.h>
+
+/* Unlike fmax(), it compiles to one vector instruction. */
+static inline double greater(double a, double b) { return a > b ? a : b; }
 
 /* Rows of a panel are padded with zeros to a multiple of this many values. */
 enum { PANEL_MULTIPLE = 16 };
@@ -51,6 +55,12 @@ typedef struct {
   /* Adds a sweep around the `count` cells from u, at most SWEEP_CELLS, to columns that far apart.
    */
   void (*add_sweep)(const stencil_sweep *s, const double *u, int count, double *out);
+  /* Adds the hash of each value under a key to its sum. Are all the values finite? */
+  int (*add_hashes)(uint64_t *sums, const double *x, uint64_t key, int count);
+  /* Takes a point of some curves into four columns of extremes: the greatest and the least of
+   * now - level, and the greatest sizes of now - before - rise and of now - before. */
+  void (*widen_extremes)(double *out, size_t ld, const double *now, const double *before, int count,
+                         double level, double rise);
   /* Roughly the multiply-adds of a convolution in a nanosecond. */
   double speed;
 } simd_kernels;

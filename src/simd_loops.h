@@ -246,11 +246,46 @@ TARGET static void NAMED(eliminate)(elimination *state, int count, double diagon
 
 #include "sweep_loops.h"
 
+TARGET static int NAMED(add_hashes)(uint64_t *sums, const double *x, uint64_t key, int count) {
+  double zero = 0;
+#ifdef _OPENMP
+#pragma omp simd reduction(+ : zero)
+#endif
+  for (int i = 0; i < count; i++) {
+    sums[i] += scramble(bits_of(x[i]) ^ key);
+    zero += x[i] * 0;
+  }
+  return zero == 0;
+}
+
+TARGET static void NAMED(widen_extremes)(double *out, size_t ld, const double *now,
+                                         const double *before, int count, double level,
+                                         double rise) {
+  double *high = out, *low = high + ld, *rough = low + ld, *step = rough + ld;
+#ifdef _OPENMP
+#pragma omp simd
+#endif
+  for (int i = 0; i < count; i++) {
+    const double apart = now[i] - level, change = now[i] - before[i];
+    high[i] = greater(high[i], apart);
+    low[i] = low[i] < apart ? low[i] : apart;
+    rough[i] = greater(rough[i], fabs(change - rise));
+    step[i] = greater(step[i], fabs(change));
+  }
+}
+
 static simd_kernels NAMED(kernels)(void) {
-  return (simd_kernels){
-      NAMED(combine),          NAMED(dot),         NAMED(sum),       NAMED(multiply),
-      NAMED(update_and_apply), NAMED(rank_update), NAMED(eliminate), NAMED(add_sweep),
-      LANES > 2 ? 30 : 10};
+  return (simd_kernels){NAMED(combine),
+                        NAMED(dot),
+                        NAMED(sum),
+                        NAMED(multiply),
+                        NAMED(update_and_apply),
+                        NAMED(rank_update),
+                        NAMED(eliminate),
+                        NAMED(add_sweep),
+                        NAMED(add_hashes),
+                        NAMED(widen_extremes),
+                        LANES > 2 ? 30 : 10};
 }
 
 #undef MASK
