@@ -115,8 +115,7 @@ block_stretch_squares <- function(block, theta, loss, whitened, length) {
 # The last stage of a family: the estimate's system, for a job anchored at the minimiser itself.
 reweigh <- function(job, estimate) {
   ratio <- estimate$loss$curvature * job$view$settings$weight_scale
-  system <- rescale_ridges(estimate$system, job$moments, ratio)
-  estimate$system <- project_system(system, job$moments)
+  estimate$system <- rescale_ridges(estimate$system, job$moments, ratio, other = TRUE)
   estimate$edf <- system_edf(estimate$system)
   estimate$clipped <- over_blocks(job$view, block_clipped, estimate$theta, estimate$loss)
   read_working(job, estimate)

@@ -77,7 +77,7 @@ likely_extremes <- function(block, basis, most = 512L) {
 #' @param index Integer vector of rows.
 #' @noRd
 chosen_squares <- function(block, basis, index) {
-  pieces <- split(index, seq_along(index) %/% max(2^20 %/% nrow(basis), 1))
+  pieces <- split(index, seq_along(index) %/% max(2^20 %/% nrow(basis), 8))
   squares <- lapply(pieces, function(rows) row_squares(fast_cross(block_rows(block, rows), basis)))
   as.double(unlist(squares, use.names = FALSE))
 }
@@ -91,9 +91,13 @@ chosen_squares <- function(block, basis, index) {
 #' @param block List made by `new_block()`.
 #' @noRd
 warn_if_far <- function(fit, block) {
-  whitened <- whiten(fit)
-  basis <- whitened$user_basis[, whitened$owner > 0, drop = FALSE]
-  edf <- max(fit$tuning$edf - sum(whitened$owner == 0), 1e-12)
+  state <- fit$state
+  if (!any(state$owner > 0)) {
+    return(invisible())
+  }
+  inverse <- inverse_factor(state$gram, state$ridge)
+  basis <- fast_times(state$basis, inverse[, state$owner > 0, drop = FALSE])
+  edf <- max(fit$tuning$edf - sum(state$owner == 0), 1e-12)
   bar <- 50 * edf / residual_df(fit)
   sizes <- chosen_squares(block, basis, likely_extremes(block, basis))
   if (!any(sizes > bar)) {

@@ -5,7 +5,7 @@
 # Three to the shortest half wave of `spectrum_sets()`.
 first_node_count <- 384L
 
-# The design with the nodes to start from: those of a reused tuning, or even ones.
+# The design with the nodes to start from: those of a reused tuning, or its grids' first.
 plan_nodes <- function(design, controls) {
   sizes <- kernel_sizes(design$model)
   automatic <- controls$method != "tlse" && all(lengths(controls[c("penalty", "lambda")]) == 0L)
@@ -17,13 +17,17 @@ plan_nodes <- function(design, controls) {
     if (inherits(kernel$domain, "funkern_interval") && length(given) == 0L) {
       same <- max(earlier$nodes, 0L) == sizes[k]
       design$nodes <- design$nodes %||% vector("list", length(sizes))
-      design$nodes[[k]] <- if (same) earlier$nodes else even_nodes(sizes[k], first_node_count)
+      design$nodes[[k]] <- if (same) earlier$nodes else first_nodes(kernel$domain)
     }
   }
   design
 }
 
-even_nodes <- function(size, count) as.integer(round(seq.int(1, size, length.out = min(count, size))))
+# Evenly many points apart, and at both sides of any hole in the grid.
+first_nodes <- function(domain) {
+  even <- round(seq.int(1, length(domain$grid), length.out = first_node_count))
+  sort.int(unique(c(as.integer(even), match(unlist(grid_holes(domain)), domain$grid))))
+}
 
 # The view on its design's nodes. Its settings gain each thinned kernel's `places`, from
 # `line_places()` with the `cells` of the grid and the `weights` of the nodes, and keep the
@@ -82,7 +86,8 @@ state_off_nodes <- function(job, state) {
   state$moments <- NULL
   if (!is.null(state$anchor)) state$anchor$theta <- drop(off_nodes(job, cbind(state$anchor$theta)))
   if (!is.null(state$random)) state$random$columns <- lapply(state$random$columns, `+`, added)
-  if (!is.null(state$random$levels)) state$random$levels$places <- state$random$levels$places + added
+  at <- state$random$levels$places
+  if (!is.null(at)) state$random$levels$places <- at + added
   state
 }
 
@@ -105,7 +110,8 @@ revise_nodes <- function(job, estimate, design) {
   }
 }
 
-# For each thinned kernel, the `sums` of src/nodes.h for the working residuals, and their `weight`.
+# For each thinned kernel, the `sums` of src/nodes.h for the working residuals, and the totals of
+# their `weight` and of each `residual`.
 block_details <- function(block, theta, loss, places) {
   residuals <- working_residuals(block, theta, loss)
   Map(function(set, at) {

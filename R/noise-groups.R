@@ -40,28 +40,3 @@ unit_stretches <- function(block, unit) {
   key <- row_slots(block) %/% widest * (max(unit, 0) + 1) + unit
   match(key, unique(key))
 }
-
-# How many rows copy another, as in a bootstrap sample. They say nothing more of the noise, and a
-# fit through the others would have a likelihood without bound. That takes as many coefficients as
-# rows, so from ten times that they are not sought. Where most repeated inputs have another
-# response, the rest tie by chance.
-copied_rows <- function(job) {
-  sought <- c(
-    !job$model$operator, is.null(job$controls$family), job$moments$count < 10 * job$width,
-    length(integral_sizes(job$model)) > 0L
-  )
-  if (!all(sought)) {
-    return(0)
-  }
-  varies <- job$squares > 1e-20 * job$centers^2
-  mix <- varies * sin(seq_len(job$width)) / sqrt(job$squares + 1e-290)
-  keys <- unlist(each_block(job$view, row_keys, mix))
-  copies <- sum(duplicated(keys))
-  if (copies > 0 && 2 * copies > sum(duplicated(Re(keys)))) copies else 0
-}
-
-# For each used row, a mix of its columns and its response, as one complex number.
-row_keys <- function(block, mix) {
-  used <- used_rows(block)
-  complex(real = round(1e9 * block_forward(block, mix)[used]), imaginary = block$y[used])
-}

@@ -59,13 +59,11 @@ project_system <- function(system, moments) {
 }
 
 # The system for another mean curvature of the same objective, whose ridges are `ratio` times these.
-rescale_ridges <- function(system, moments, ratio) {
+# Eliminated levels need it projected again, as do `moments` that are `other` than its own.
+rescale_ridges <- function(system, moments, ratio, other = FALSE) {
   system$ridge <- system$ridge * ratio
-  if (is.null(system$levels)) {
-    return(system)
-  }
-  system$levels$ridge <- system$levels$ridge * ratio
-  project_system(system, moments)
+  if (!is.null(system$levels)) system$levels$ridge <- system$levels$ridge * ratio
+  if (other || !is.null(system$levels)) project_system(system, moments) else system
 }
 
 # The degrees of freedom of a whole system, and of each kernel. Levels share those of their

@@ -232,13 +232,3 @@ test_that("curves of rank one, whose only direction calibration takes, still fit
   # Two coefficients with a variance of about 2 / 60 each.
   expect_lt(median(errors), 0.1)
 })
-
-test_that("rows that copy others say no more of the noise than they did once", {
-  withr::local_seed(1)
-  d <- tecator_meat[!duplicated(tecator_meat$absorb), ][1:50, ]
-  once <- flr(protein ~ absorb, d, method = "tikhonov")
-  twice <- flr(protein ~ absorb, d[c(1:50, 1:50), ], method = "tikhonov")
-  expect_equal(tuning(twice)$edf, tuning(once)$edf, tolerance = 0.1)
-  resampled <- flr(protein ~ absorb, d[sample(50, replace = TRUE), ])
-  expect_lt(tuning(resampled)$edf, 25)
-})

@@ -1,0 +1,19 @@
+test_that("rows that copy others say no more of the noise than they did once", {
+  withr::local_seed(1)
+  d <- tecator_meat[!duplicated(tecator_meat$absorb), ][1:50, ]
+  once <- flr(protein ~ absorb, d, method = "tikhonov")
+  twice <- flr(protein ~ absorb, d[c(1:50, 1:50), ], method = "tikhonov")
+  expect_equal(tuning(twice)$edf, tuning(once)$edf, tolerance = 0.1)
+  resampled <- flr(protein ~ absorb, d[sample(50, replace = TRUE), ])
+  expect_lt(tuning(resampled)$edf, 25)
+})
+
+test_that("repeated scans are copies, and rows that tie by chance are not", {
+  withr::local_seed(2)
+  x <- matrix(rnorm(800), 100)
+  scans <- rep(1:100, 3)
+  expect_equal(count_copies(rnorm(100)[scans], x[scans, ] + 0.02 * rnorm(2400)), 200)
+  expect_lte(count_copies(rpois(100, 2), x), 1)
+  expect_equal(count_copies(rpois(300, 20), x[scans, ]), 0)
+  expect_equal(count_copies(rep(1, 5), matrix(0, 5, 8)), 0)
+})
