@@ -17,14 +17,14 @@ plan_nodes <- function(design, controls) {
     if (inherits(kernel$domain, "funkern_interval") && length(given) == 0L) {
       same <- max(earlier$nodes, 0L) == sizes[k]
       design$nodes <- design$nodes %||% vector("list", length(sizes))
-      design$nodes[[k]] <- if (same) earlier$nodes else first_nodes(kernel$domain)
+      design$nodes[[k]] <- if (same) earlier$nodes else starting_nodes(kernel$domain)
     }
   }
   design
 }
 
 # Evenly many points apart, and at both sides of any hole in the grid.
-first_nodes <- function(domain) {
+starting_nodes <- function(domain) {
   even <- round(seq.int(1, length(domain$grid), length.out = first_node_count))
   sort.int(unique(c(as.integer(even), match(unlist(grid_holes(domain)), domain$grid))))
 }
