@@ -1,9 +1,16 @@
 # From a family's linear predictor to means, intervals and draws of the response.
 
-# The mean at some values of a fit's linear predictor.
+# The mean at some values of a fit's linear predictor. As in src/family.c it stays within the
+# family's range, but past the pole of an inverse link it is NA.
 fitted_means <- function(fit, predictor) {
   family <- fit$design$model$family
-  if (is.null(family)) predictor else make.link(family$link)$linkinv(predictor)
+  if (is.null(family)) {
+    return(predictor)
+  }
+  positive <- family$variance != "constant"
+  if (positive && family$link %in% c("inverse", "1/mu^2")) predictor[predictor < 0] <- NA
+  mean <- make.link(family$link)$linkinv(predictor)
+  if (positive) pmin(pmax(mean, 1e-100), if (is_binomial(family)) 1 else Inf) else mean
 }
 
 # A prediction of `predict_block()`, offset included, on the scale of the `type` that was asked for.
@@ -14,8 +21,15 @@ on_scale <- function(result, fit, type, interval, level) {
     return(result)
   }
   link <- make.link(family$link)
-  mean <- link$linkinv(result$fit)
-  se <- if (!is.null(result$se)) result$se * abs(link$mu.eta(result$fit))
+  mean <- fitted_means(fit, result$fit)
+  invalid <- is.na(mean) & !is.na(result$fit)
+  if (any(invalid) && (type == "response" || interval == "prediction")) {
+    warn(paste0(
+      "The ", family$link, " link gives no valid mean for ", counted(sum(invalid), "row"),
+      ", so the result there is NA. The log link always gives one."
+    ), "extrapolation")
+  }
+  se <- if (!is.null(result$se)) result$se * abs(link$mu.eta(replace(result$fit, invalid, NA)))
   limits <- switch(interval,
     prediction = lapply(c(1 - level, 1 + level) / 2, response_quantiles, fit, mean, se^2),
     confidence = if (type == "response") lapply(result[c("lwr", "upr")], mean_within, link)

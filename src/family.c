@@ -43,12 +43,13 @@ static fitted_mean inverse_link(link kind, double x) {
 }
 
 fitted_mean family_mean(const family *f, double predictor) {
-  fitted_mean m = inverse_link(f->link, predictor);
+  /* Past the pole of an inverse link a positive mean is infinite, and not zero. */
+  const int past = f->link == INVERSE && f->variance != CONSTANT && predictor < 0;
+  fitted_mean m = inverse_link(f->link, past ? 0 : predictor);
   if (f->variance == BERNOULLI) {
     m.mean = within(m.mean, DBL_EPSILON, 1 - DBL_EPSILON);
   } else if (f->variance != CONSTANT) {
-    /* Past the pole of an inverse link the mean is infinite, and not zero. */
-    m.mean = f->link == INVERSE && m.mean < 0 ? MOST_MEAN : within(m.mean, LEAST_MEAN, MOST_MEAN);
+    m.mean = within(m.mean, LEAST_MEAN, MOST_MEAN);
   }
   const double x = m.mean, variances[] = {1, x, x * x, x * x * x, x * (1 - x)};
   m.variance = variances[f->variance] + f->excess * x * x;

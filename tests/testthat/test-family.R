@@ -264,3 +264,16 @@ test_that("a code in an input is set aside under a family, and a true extreme st
   expect_no_warning(fit(days))
   expect_no_warning(flr(case ~ z, days, family = binomial))
 })
+
+test_that("an inverse link stays on its side of the pole, and predicts nothing beyond it", {
+  withr::local_seed(1)
+  d <- data.frame(z = rnorm(200), t = runif(200))
+  d$y <- replace(rgamma(200, 5, 5 * (3 + d$z / 2)), 1:3, 999)
+  fit <- flr(y ~ z + poly(t, 4), d, family = Gamma, method = "tikhonov")
+  peer <- suppressWarnings(glm(y ~ z + poly(t, 4), Gamma, d, start = coef(fit)))
+  expect_true(all(fitted(fit) > 0))
+  expect_equal(coef(fit), coef(peer), tolerance = 1e-5)
+  fit <- flr(y ~ z, d[-(1:3), ], family = Gamma)
+  expect_warning(new <- predict(fit, data.frame(z = c(0, -9)), "prediction"), "no valid mean")
+  expect_identical(unname(is.na(new)), rbind(logical(3), !logical(3)))
+})
