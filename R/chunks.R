@@ -147,6 +147,7 @@ fold_codes <- function(folds, n, coding) {
 #' @noRd
 chunk_block <- function(design, i, piece) {
   prepare <- get(design$prepare, envir = topenv(), mode = "function", inherits = FALSE)
+  design$blueprint$chunk <- i
   block <- in_chunk(i, prepare(piece, design$blueprint))
   if (!is.null(design$linearised)) block <- linearise_block(block, design$linearised)
   if (!is.null(block)) c(screen_block(block, design$screen, i), list(chunk = i))

@@ -16,7 +16,7 @@ piece_blueprint <- function(blueprint, prepared, frame, response, na_action) {
     if (!is.null(blueprint$specials[[i]]$curves)) blueprint$specials[[i]]$curves$training <- TRUE
   }
   c(blueprint, list(
-    response = response[c("column", "label")],
+    response = c(response[c("column", "label")], curves = is_functional(frame$values[[1L]])),
     extras = Filter(Negate(is.null), frame$extras_recipe[names(frame$extras)]),
     fold_coding = fold_coding(frame$extras$folds),
     references = lapply(prepared$curves, take_rows, sample),
@@ -39,8 +39,13 @@ flr_piece_block <- function(piece, blueprint) {
     values = values, family = blueprint$family, row_names = row_names(piece, values),
     extras = lapply(blueprint$extras, function(extra) replay_variables(extra, piece, "data")[[1L]])
   )
-  y <- read_response(values[[1L]], names(values)[1L], blueprint$family, blueprint$outcomes)
   response <- blueprint$response
+  of_curves <- isTRUE(response$curves)
+  y <- if (of_curves) {
+    as_curves(values[[1L]])
+  } else {
+    read_response(values[[1L]], names(values)[1L], blueprint$family, blueprint$outcomes)
+  }
   response$values <- if (is.matrix(y)) y[, response$column] else y
   rows <- choose_rows(frame, response, get("action", thaw_scope(blueprint$na_action)))
   used <- rows$used
@@ -50,7 +55,11 @@ flr_piece_block <- function(piece, blueprint) {
   }
   prepared <- flr_columns(blueprint, predictor_rows(values, used), used, blueprint$references)
   fold <- fold_codes(frame$extras$folds[used], length(used), blueprint$fold_coding)
-  block <- training_block(prepared, frame, response, used, fold)
+  block <- if (of_curves) {
+    unit_block(prepared, frame, used, fold)
+  } else {
+    training_block(prepared, frame, response, used, fold)
+  }
   block$row_names <- take_rows(frame$row_names, used)
   block$omitted <- length(rows$omitted)
   block

@@ -85,9 +85,10 @@ past_integrals <- function(side, x, curve, t) {
   matrix(integrals, length(t))
 }
 
-# A block of some `points`, whitened. If its local columns would be too many to write out, runs of
+# A block of points, whitened. If its local columns would be too many to write out, runs of
 # whitened rows are pooled. Their noise stays white, and only detail along t is lost.
-whiten_block <- function(block, points, noise) {
+whiten_block <- function(block, noise) {
+  points <- list(s = block$t, sizes = block$segments)
   local <- vapply(block$columns, function(set) isTRUE(set$local), NA)
   width <- block_width(list(columns = block$columns[local]))
   check_response_size(length(block$segments), width)
@@ -113,10 +114,13 @@ whiten_block <- function(block, points, noise) {
     block$columns[[k]] <- set
   }
   block$columns[[1L]] <- columns_dense(matrix(0, length(rows$first), 0L))
-  new_block(
-    whole(block$y), block$columns, tabulate(point_owners(points)[rows$first])[block$curve],
-    block$curve, block$weight[rows$first], block$group[rows$first], block$fold[rows$first]
+  # The labels of groups and folds are attributes.
+  first <- function(x) `attributes<-`(x[rows$first], attributes(x))
+  whitened <- new_block(
+    whole(block$y), block$columns, tabulate(point_owners(points)[rows$first]), block$curve,
+    block$weight[rows$first], first(block$group), first(block$fold)
   )
+  c(whitened, list(omitted = block$omitted))
 }
 
 # The rows of some points that are pooled in runs of a `length`: the row that each goes `into`, or
@@ -131,7 +135,7 @@ whitened_rows <- function(points, length) {
     first <- which(starts)
     return(list(into = cumsum(starts), first = first, own = slot > 0L, place = seq_along(first)))
   }
-  complete <- which(points$sizes == length(unique(points$s)))
+  complete <- which(is_complete(points))
   own <- !owner %in% complete[-1L]
   place <- cumsum(own)
   place[!own] <- place[match(complete[1L], owner)] + slot[!own] - 1L

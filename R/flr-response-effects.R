@@ -130,7 +130,7 @@ held_out_curves <- function(fits, labels, folds) {
   for (label in labels[!vapply(fits, inherits, NA, "funkern_response")]) {
     stop_input(label, "has no response of curves, unlike another fit.", "Fit the same response.")
   }
-  fits <- Map(check_fit, lapply(fits, kernel_fit), labels)
+  fits <- Map(check_curves, fits, labels)
   units <- lapply(fits, function(fit) c(fit$units, fit["controls"]))
   keys <- lapply(units, function(own) replace(own$row_names, curve_weights(own) == 0, NA))
   common <- setdiff(Reduce(intersect, keys), NA)
@@ -164,7 +164,7 @@ curve_errors <- function(mask, fit, rows) {
   units$design$block$weight <- curve_weights(units) * seq_along(y) %in% rows[!mask$held]
   controls <- fit$controls
   if (isTRUE(controls$repeated)) controls$reused <- fit$tuning
-  refit <- fit_curves(y, units, fit$response$axis, controls)
+  refit <- fit_curves(units, fit$response$axis, controls)
   points <- keep_points(curve_points(y[rows]), mask$scored)
   curve <- rows[point_owners(points)]
   points$value - response_values(refit, training_rows(units), curve, points$s)$mean

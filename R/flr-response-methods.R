@@ -6,6 +6,9 @@ kernel_fit <- function(fit) {
   if (inherits(fit, "funkern_response")) `class<-`(fit, "funkern_fit") else fit
 }
 
+# The same, checked, for a method that needs the training curves.
+check_curves <- function(fit, arg = "object") check_rows(kernel_fit(fit), in_memory = TRUE, arg)
+
 refuse_curve_response <- function(arg) {
   stop_response(
     arg, "has a response of curves, for which this is not available.",
@@ -38,8 +41,13 @@ response_tests <- function(fit) {
 }
 
 # The residuals' root mean square `sigma`, and the share `r.squared` of the variation about the mean
-# curve that the fit explains, or about zero if it has no intercept.
+# curve that the fit explains, or about zero if it has no intercept. Chunks give only the first,
+# from a sample.
 response_scores <- function(fit) {
+  if (!keeps_rows(fit)) {
+    variance <- mean(fit$response$sample$value^2) * fit$state$weight_scale
+    return(list(sigma = sqrt(variance), r.squared = NA_real_))
+  }
   points <- fitted_points(fit)
   weight <- curve_weights(fit$units)[point_owners(points)]
   about <- points$value - (fit$units$offset[point_owners(points)] %||% 0)
@@ -58,16 +66,16 @@ response_scores <- function(fit) {
 response_heading <- function(fit) {
   lines <- fit_heading(fit)
   aside <- NROW(fit$response$set_aside)
-  points <- length(weighted_points(fit$response$y, fit$units)$s) - aside
   grouped <- !is.null(fit$units$design$block$group)
   c(
-    sub("Regression on curves", "Regression of curves", lines[-length(lines)], fixed = TRUE),
+    sub("Regression on curves", "Regression of curves", lines[seq_len(grep("^Data: ", lines)[1L] - 1L)], fixed = TRUE),
     paste0(
-      "Data: ", counted(points, "point"), " of ",
-      counted(sum(curve_weights(fit$units) > 0), "curve"),
-      if (grouped) paste(" in", counted(fit$state$groups, "group"))
+      "Data: ", counted(fit$response$points, "point"), " of ",
+      counted(fit$state$curves, "curve"),
+      if (grouped) paste(" in", counted(fit$state$groups, "group")),
+      if (!keeps_rows(fit)) paste(", from", counted(fit$design$chunks$n, "chunk"))
     ),
-    if (length(fit$units$na.action)) paste0("  (", naprint(fit$units$na.action), ")"),
+    data_unused(replace(fit, "na.action", list(fit$units$na.action))),
     if (aside > 0L) paste0("  (", counted(aside, "point"), " set aside as gross errors)")
   )
 }
@@ -116,9 +124,7 @@ summary.funkern_response <- function(object, ...) {
 }
 
 #' @export
-nobs.funkern_response <- function(object, ...) {
-  sum(curve_weights(check_fit(kernel_fit(object))$units) > 0)
-}
+nobs.funkern_response <- function(object, ...) as.integer(check_fit(kernel_fit(object))$state$curves)
 
 #' @export
 sigma.funkern_response <- function(object, ...) response_scores(check_fit(kernel_fit(object)))$sigma

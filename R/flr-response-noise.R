@@ -1,37 +1,58 @@
 # The noise of a response of curves: its gross errors, and its covariance along a curve.
 
-# A coarse first fit that takes the noise as white. Gross errors are looked for here, since
-# whitening would spread each along its curve. It gives each point's `errors`, the points to set
-# `aside`, and the share of the curves' smooth variation that it has `spent`.
-response_pilot <- function(units, axis, points, controls) {
+# A coarse first fit to a design of points, which takes the noise as white. Gross errors are looked
+# for here, since whitening would spread each along its curve. It gives the selection of points to
+# set `aside`, and their `table` if there are any; the numbers of `curves` and of `points`; a
+# `sample` of the errors; and the share of the curves' smooth variation that it has `spent`.
+response_pilot <- function(design, controls) {
   own <- fit_controls()
-  model <- response_model(units, axis, coarse_size^2)
-  block <- point_block(model, units, points)
-  design <- plan_elimination(new_design(model, block), own)
-  pilot <- if (screens(controls)) {
-    sift_responses(plain_view(design), own)
-  } else {
-    pilot_fit(design, own, NULL)
-  }
-  errors <- block$y - block_forward(block, pilot$estimate$theta)
-  smooth <- sum(pmin.int(points$sizes, coarse_size))
-  free <- length(axis$knots) * units$design$model$intercept
+  design <- plan_elimination(design, own)
+  whole <- plain_view(design)
+  pilot <- if (screens(controls)) sift_responses(whole, own) else pilot_fit(design, own, NULL)
+  theta <- pilot$estimate$theta
+  curves <- each_block(whole, block_curve_errors, theta)
+  sizes <- unlist(lapply(curves, `[[`, "points"))
+  aside <- if (screens(controls)) join(wild_curves(curves), pilot$design$screen$rows)
+  table <- if (any(lengths(aside) > 0L)) do.call(rbind, each_block(whole, aside_points, theta, aside))
+  free <- sum(kernel_sizes(design$model)[kernel_names(design$model) == "(Intercept)"])
   list(
-    errors = errors, spent = min(max(pilot$estimate$edf - free, 0) / smooth, 0.75),
-    aside = if (screens(controls)) c(aside_rows(pilot), wild_curves(errors, points, block))
+    aside = aside, table = table, curves = length(sizes), points = sum(sizes) - NROW(table),
+    sample = error_sample(whole, theta, aside),
+    spent = min(max(pilot$estimate$edf - free, 0) / sum(pmin.int(sizes, coarse_size)), 0.75)
   )
 }
 
-# The points of the curves that are wild as a whole. A curve is one draw, so as in `rows_beyond()`
-# its gap must be tenfold, here in the median size of its errors. Under ten curves show no tail.
-wild_curves <- function(errors, points, block) {
-  weight <- block$weight %||% 1
-  sizes <- abs(errors) * sqrt(pmin.int(weight / median(weight), 1))
-  sizes <- run_medians(sizes, points$sizes)
-  sorted <- sort(sizes, decreasing = TRUE)
+# For each curve of a block: its number of `points`, its `weight`, and its median `error`.
+block_curve_errors <- function(block, theta) {
+  errors <- abs(block$y - block_forward(block, theta))
+  list(
+    points = block$segments, weight = block$weight[cumsum(block$segments)] %||% (0 * block$curve + 1),
+    error = pmax.int(run_medians(errors, block$segments), 1e-8 * noise_size(block$y))
+  )
+}
+
+# The selection of the points of the `curves` that are wild as a whole. A curve is one draw, so as
+# in `rows_beyond()` its gap must be tenfold. Under ten curves show no tail.
+wild_curves <- function(curves) {
+  usual <- median(unlist(lapply(curves, `[[`, "weight")))
+  sizes <- lapply(curves, function(own) own$error * sqrt(pmin.int(own$weight / usual, 1)))
+  sorted <- sort(unlist(sizes), decreasing = TRUE)
   top <- seq_len(if (length(sorted) >= 10L) length(sorted) %/% 4L else 0L)
-  gaps <- which(sorted[top] > 10 * sorted[top + 1L] & sorted[top + 1L] > 1e-8 * sd(points$value))
-  which(sizes[point_owners(points)] >= min(sorted[gaps], Inf))
+  bar <- min(sorted[top][sorted[top] > 10 * sorted[top + 1L] & sorted[top + 1L] > 0], Inf)
+  Map(function(own, size) which(rep.int(size >= bar, as.integer(own$points))), curves, sizes)
+}
+
+# The table of a block's points that are set `aside`: each one's `row`, `t`, `residual` and place
+# `at`.
+aside_points <- function(block, theta, aside) {
+  rows <- aside[[block$chunk %||% 1L]]
+  if (length(rows)) {
+    row <- as.character(block$labels[rep.int(block$curve, block$segments)[rows]])
+    data.frame(
+      row = if (is.null(block$chunk)) row else paste(row, "of chunk", block$chunk), t = block$t[rows],
+      residual = (block$y - block_forward(block, theta))[rows], at = block$among[rows]
+    )
+  }
 }
 
 # The lower median of each run of values, or NA if it is empty.
@@ -69,15 +90,13 @@ size_at <- function(sizes, s) {
   exp(splinefun(sizes$centre, log(sizes$size), "natural")(distinct))[match(s, distinct)]
 }
 
-# The noise, from a fit's `errors` at some `points`, of whose smooth variation it has `spent` a
-# share. Along the `grid` it is a `process` of R/curves-model.R times `sizes`, plus any `factors`;
-# without a process it is white. It has the errors' `size`, and what `smooth_noise()` adds.
-response_noise <- function(errors, points, units, axis, spent) {
-  spread <- sd(points$value)
-  points$value <- errors * sqrt(units$design$block$weight[point_owners(points)] %||% 1)
-  points <- some_curves(points, 20000L, 200L)
-  noise <- list(grid = axis$grid, size = noise_size(errors), scale = 1)
-  if (noise$size <= 1e-6 * spread || max(points$sizes) == 1L) {
+# The noise, from the `points` of `error_sample()` for a fit that has `spent` a share of the smooth
+# variation. Along the `grid` it is a `process` of R/curves-model.R times `sizes`, plus any
+# `factors`; without a process it is white. It has the errors' `size`, and what `smooth_noise()`
+# adds.
+response_noise <- function(points, axis, spent) {
+  noise <- list(grid = axis$grid, size = noise_size(points$value), scale = 1)
+  if (noise$size <= 1e-6 * points$spread || max(points$sizes) == 1L) {
     return(c(noise, list(effect = 1, shapes = rough_root(axis$knots))))
   }
   sizes <- local_sizes(points$value, points$s, coarse_size)
@@ -147,8 +166,8 @@ basis_at <- function(s, grid, count) {
 noise_size <- function(errors) stats::mad(spread_sample(errors, 20001L), 0)
 
 # Has a fit left errors of a fifth less variance than those from which the `noise` was estimated?
-noise_has_shrunk <- function(noise, errors, block) {
-  !is.null(noise$process) && noise_size(errors)^2 < 0.8 * noise$size^2
+noise_has_shrunk <- function(noise, sample) {
+  !is.null(noise$process) && noise_size(sample$value)^2 < 0.8 * noise$size^2
 }
 
 unit_places <- function(s, grid) pmin.int(pmax.int(unit_scale(s, grid), 0), 1)

@@ -124,6 +124,10 @@ prediction_reach <- function(fit, found, t, level) {
 # from so many `curves`. A residual's variance falls short of the noise's by that of its fitted
 # value.
 residual_law <- function(fit) {
+  if (!keeps_rows(fit)) {
+    points <- fit$response$sample
+    return(sample_law(points$value * sqrt(fit$state$weight_scale), points$s, 0 * points$s, points$sizes))
+  }
   points <- curve_points(fit$response$y)
   owner <- point_owners(points)
   weight <- curve_weights(fit$units)
@@ -133,10 +137,13 @@ residual_law <- function(fit) {
   s <- points$s[used]
   found <- response_values(fit, training_rows(fit$units), owner[used], s, TRUE)
   root <- sqrt(weight[owner[used]] / mean(weight[weight > 0]))
-  residuals <- (points$value[used] - found$mean) * root
+  sample_law((points$value[used] - found$mean) * root, s, found$se * root, curves)
+}
+
+sample_law <- function(residuals, s, se, curves) {
   sizes <- local_sizes(residuals, s, response_knots)
   standard <- residuals / size_at(sizes, s)
-  sizes$size <- sqrt(sizes$size^2 + as.vector(tapply((found$se * root)^2, sizes$bin, mean)))
+  sizes$size <- sqrt(sizes$size^2 + as.vector(tapply(se^2, sizes$bin, mean)))
   list(sizes = sizes, standard = standard, curves = length(curves))
 }
 
@@ -166,7 +173,7 @@ like_response <- function(fit, values) {
 #' @export
 fitted.funkern_response <- function(object, ...) {
   check_no_dots(...)
-  fit <- check_fit(kernel_fit(object))
+  fit <- check_curves(object)
   like_response(fit, fitted_points(fit)$fitted)
 }
 
@@ -175,7 +182,7 @@ fitted.funkern_response <- function(object, ...) {
 residuals.funkern_response <- function(object, type = "response", ...) {
   check_no_dots(...)
   check_choice(type, "type", "response")
-  fit <- check_fit(kernel_fit(object))
+  fit <- check_curves(object)
   points <- fitted_points(fit)
   like_response(fit, points$value - points$fitted)
 }
@@ -184,7 +191,7 @@ residuals.funkern_response <- function(object, type = "response", ...) {
 #' @export
 rstandard.funkern_response <- function(model, ...) {
   check_no_dots(...)
-  fit <- with_inference(check_fit(kernel_fit(model), "model"))
+  fit <- with_inference(check_curves(model, "model"))
   points <- fitted_points(fit)
   weight <- curve_weights(fit$units)
   root <- sqrt(weight / mean(weight[weight > 0]))[point_owners(points)]
@@ -204,7 +211,7 @@ curve_sums <- function(fit, values) {
 #' @export
 hatvalues.funkern_response <- function(model, ...) {
   check_no_dots(...)
-  fit <- check_fit(kernel_fit(model), "model")
+  fit <- check_curves(model, "model")
   curve_sums(fit, row_diagnostics(fit)$leverage)
 }
 
@@ -212,7 +219,7 @@ hatvalues.funkern_response <- function(model, ...) {
 #' @export
 weights.funkern_response <- function(object, type = c("prior", "huber"), ...) {
   check_no_dots(...)
-  fit <- check_fit(kernel_fit(object))
+  fit <- check_curves(object)
   if (check_choice(type, "type", c("prior", "huber")) == "prior") {
     given <- fit$units$design$block$weight
     return(if (!is.null(given)) place_rows(given, training_rows(fit$units)))
@@ -226,11 +233,11 @@ weights.funkern_response <- function(object, type = c("prior", "huber"), ...) {
 #' @export
 simulate.funkern_response <- function(object, nsim = 1, seed = NULL, ...) {
   check_no_dots(...)
-  fit <- check_fit(kernel_fit(object))
+  fit <- check_curves(object)
   points <- fitted_points(fit)
   nsim <- check_number(nsim, "nsim", 1, size_limits$rows %/% length(points$s), whole = TRUE)
   noise <- replace(points$value - points$fitted, fit$response$aside, 0)
-  cluster <- curve_clusters(fit$units)[point_owners(points)]
+  cluster <- curve_clusters(fit$units$design$block)[point_owners(points)]
   outputs <- seeded_draws(nsim, seed, function() {
     like_response(fit, points$fitted + noise * sample(c(-1, 1), max(cluster), TRUE)[cluster])
   })
@@ -272,7 +279,7 @@ augment.funkern_response <- function(x, data = NULL, newdata = NULL,
 
 # The columns that `augment()` gives the training rows.
 training_curves <- function(object) {
-  fit <- kernel_fit(object)
+  fit <- check_curves(object, "x")
   points <- curve_points(fit$response$y)
   aside <- seq_along(points$sizes) %in% point_owners(points)[fit$response$aside]
   list(

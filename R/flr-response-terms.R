@@ -8,9 +8,11 @@ response_knots <- 48L
 coarse_size <- 8L
 
 # The axis t: the `grid` on which results are shown, its `about`, and `knots` at quantiles of the
-# observed `points`. The intercept is not penalised, so there are five points or more to a knot.
-response_axis <- function(y, points, label) {
-  if (!all(is.finite(points$value))) stop_input(label, "has an infinite value.", "Correct it.")
+# points of the curves' `own` block. The intercept is not penalised, so there are five points or
+# more to a knot.
+response_axis <- function(own, label) {
+  y <- own$curves
+  points <- weighted_points(own)
   grid <- common_grid(y)
   seen <- if (is_ragged(y)) points$s else unique(points$s)
   count <- min(response_knots, length(unique(seen)), length(points$s) %/% 5L)
@@ -25,11 +27,12 @@ response_axis <- function(y, points, label) {
   list(grid = grid, knots = knots, about = curve_about(y), label = curve_about(y)$label %||% "t")
 }
 
-# The nodes that a surface starts with. A spline's error asks for about the sixth root of the points
-# on each side. Columns that look into the past are formed, so they start at the least.
+# The nodes that a surface starts with, for so many `points`. A spline's error asks for about the
+# sixth root of the points on each side. Columns that look into the past are formed, so they start
+# at the least.
 first_nodes <- function(units, points) {
   past <- vapply(units$blueprint$specials, function(term) identical(term[["limits"]], "past"), NA)
-  wanted <- if (any(past)) 0 else 16 * length(points$s)^(1 / 3)
+  wanted <- if (any(past)) 0 else 16 * points^(1 / 3)
   min(max(round(wanted), 256), most_nodes[["surface"]])
 }
 
@@ -98,14 +101,16 @@ check_response_terms <- function(units, axis) {
   if (length(c(model$scalar_names, model$kernels)) == 0L) {
     stop_input("formula", "has no term and no intercept.", "For the mean curve, write Y ~ 1.")
   }
-  used <- used_rows(units$design$block)
-  check_response_sources(units, used)
+  design <- units$design
+  if (!is.null(design$chunks)) design$block <- NULL
+  whole <- plain_view(design)
+  check_response_sources(model, do.call(rbind, each_block(whole, source_factor)))
+  repeats <- over_blocks(whole, level_counts)
   for (k in seq_along(model$kernels)) {
     kernel <- model$kernels[[k]]
     term <- units$blueprint$specials[[kernel$variable]]
     if ((term[["limits"]] %||% "all") != "all") check_limits(term, kernel, axis, model$response)
-    set <- units$design$block$columns[[k + 1L]]
-    if (set$kind == "indicator" && !anyDuplicated(set$values[used])) {
+    if (max(repeats[[k]]) == 1L) {
       stop_response(
         kernel$name, "has a level for every curve, so it is the same as the noise.",
         "Remove its random effect: the noise is already correlated along each curve."
@@ -114,18 +119,31 @@ check_response_terms <- function(units, axis) {
   }
 }
 
-# Refuse a term that the scalar ones fix, since the penalties would share its effect out.
-check_response_sources <- function(units, used) {
-  model <- units$design$model
-  sets <- units$design$block$columns
-  scalars <- qr(sets[[1L]]$values[used, , drop = FALSE])
-  fixed <- vapply(sets[-1L], function(set) {
-    if (set$kind != "dense") {
-      return(FALSE)
-    }
-    x <- (set$values * (set$by %||% 1))[used, , drop = FALSE]
-    sum((if (scalars$rank > 0L) qr.resid(scalars, x) else x)^2) <= 1e-14 * sum(x^2)
-  }, NA)
+# For each kernel of the curves' own block, the number of curves at each level; 0 if it has none.
+level_counts <- function(block) {
+  lapply(block$columns[-1L], function(set) {
+    if (set$kind == "indicator") tabulate(set$values[used_rows(block)], length(set$scale)) else 0L
+  })
+}
+
+# A triangular factor of that block's scalar columns, and of one combination of each kernel's. No
+# curve is orthogonal to its weights, unless by design.
+source_factor <- function(block) {
+  probes <- lapply(block$columns[-1L], function(set) {
+    if (set$kind == "dense") set$values %*% sin(seq_along(set$scale)^2) * (set$by %||% 1) else 0
+  })
+  x <- do.call(cbind, c(list(block$columns[[1L]]$values), probes))[used_rows(block), , drop = FALSE]
+  if (nrow(x) > 0L) qr.R(qr(x, tol = 0))
+}
+
+# Refuse a term that the scalar ones fix, since the penalties would share its effect out. `factor`
+# stacks the results of `source_factor()`.
+check_response_sources <- function(model, factor) {
+  own <- seq_len(ncol(factor)) <= length(model$scalar_names)
+  scalars <- qr(factor[, own, drop = FALSE])
+  probes <- factor[, !own, drop = FALSE]
+  left <- if (scalars$rank > 0L && any(!own)) qr.resid(scalars, probes) else probes
+  fixed <- setdiff(which(colSums(left^2) <= 1e-14 * colSums(probes^2)), random_kernels(model))
   aliased <- scalars$pivot[seq_along(scalars$pivot) > scalars$rank]
   for (name in c(model$scalar_names[aliased], kernel_names(model)[fixed])) {
     stop_response(

@@ -52,11 +52,10 @@ test_that("whitening inverts the covariance along a curve", {
   withr::local_seed(1L)
   grid <- seq(0, 1, length.out = 20L)
   points <- list(s = grid, sizes = 20L)
-  units <- list(design = list(block = list()))
   smooth <- list(exp(-abs(outer(grid, grid, `-`)) * 3), tcrossprod(cbind(sin(6 * grid), 1 + grid)))
   for (covariance in lapply(smooth, `+`, diag(0.05, 20L))) {
     errors <- curve_points(curves(matrix(rnorm(4000L), 200L) %*% chol(covariance), grid))
-    noise <- response_noise(errors$value, errors, units, list(grid = grid, knots = grid), 0)
+    noise <- response_noise(c(errors, spread = 1), list(grid = grid, knots = grid), 0)
     white <- eigen(crossprod(whiten_points(noise, points, chol(covariance))))$values
     expect_gt(kappa(covariance, exact = TRUE), 60)
     expect_lt(max(white) / min(white), 2)
@@ -206,11 +205,30 @@ test_that("diagnostics, simulations and comparisons go curve by curve", {
   expect_identical(generics::tidy(fit)[101:110, "t"], made$grid)
 })
 
+test_that("chunks give the fit of the same curves in memory", {
+  data <- made$data
+  data$g <- gl(2L, 25L)
+  y <- replace(made$y, c(7L, 333L), NA)
+  y[40L, 2L] <- 99999
+  data$y <- curves(y, made$grid)
+  expect_warning(whole <- flr(y ~ x + g, data), "1 point")
+  pieces <- chunks(list(data[1:20, ], data[0L, ], data[21:50, ]))
+  expect_warning(parts <- flr(y ~ x + g, pieces), "40 of chunk 3")
+  expect_equal(coef_curve(parts), coef_curve(whole), tolerance = 1e-5)
+  bands <- lapply(list(parts, whole), function(fit) predict(fit, data[1:2, ], "prediction"))
+  expect_equal(bands[[1L]], bands[[2L]], tolerance = 0.01)
+  expect_equal(sigma(parts), sigma(whole), tolerance = 1e-5)
+  expect_output(print(summary(parts)), "497 points of 50 curves, from 3 chunks")
+  expect_error(fitted(parts), "chunks")
+  data$y <- curves(y, made$grid + 1)
+  expect_error(flr(y ~ x, chunks(list(made$data, data))), "beyond the range")
+})
+
 test_that("what a response of curves cannot have is refused", {
   data <- made$data
   refused <- alist(
     flr(y ~ z, data, family = poisson), flr(y ~ z, data, method = "tlse"),
-    flr(y ~ (1 | z), data), flr(y ~ z, chunks(list(data))), flr(y ~ z + I(2 * z), data),
+    flr(y ~ (1 | z), data), flr(y ~ z + I(2 * z), data),
     flr(z ~ fterm(x, limits = "now"), data), flr(y ~ fterm(x, nonlinear = TRUE), data),
     flr(y ~ fterm(made$x, grid = 1:10, limits = "past"), data), plot(fit, "qq")
   )
