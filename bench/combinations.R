@@ -32,6 +32,8 @@ random_table <- function(n, family) {
   if (chance(0.3)) table$u[sample(n, 3)] <- NA
   if (chance(0.3)) table$y[sample(n, 3)] <- NA
   if (family != "binomial" && chance(0.2)) table$y[sample(n, 3)] <- 999
+  along <- outer(table$y, seq(1, 2, length.out = 12)) + rt(12 * n, 3) / 3
+  table$curve <- curves(replace(along, runif(12 * n) < pick(0, 0.3), NA))
   table$x <- curves(x)
   table$image <- as_fields(table$image)
   table
@@ -42,7 +44,9 @@ random_call <- function(family) {
   main <- if (series) series_terms else curve_terms
   others <- c("z", "g", "s(t)", "s(t, by = g)", "s(t, df = 4)", "(1 | id)", "(z | id)", "offset(t)")
   terms <- c(sample(main, 1), sample(others, pick(0, 1, 1, 2)))
-  formula <- reformulate(terms, "y", env = globalenv())
+  of_curves <- !series && family == "gaussian" && chance(0.4)
+  if (of_curves) terms[1] <- sample(response_terms, 1)
+  formula <- reformulate(terms, if (of_curves) "curve" else "y", env = globalenv())
   call <- call(if (series) "learn_kernel" else "flr", formula, data = quote(table), family = family)
   if (series) call[c("time", "series")] <- expression(day, site)
   if (chance(0.25)) call$weights <- quote(w)
@@ -55,6 +59,7 @@ random_call <- function(family) {
 }
 
 curve_terms <- c("x", "x", "fterm(x, by = g)", "x:z", "1", "image", "fterm(x, nonlinear = TRUE)")
+response_terms <- c(curve_terms[2:5], "fterm(x, limits = 'past')", "fterm(x, limits = 'now')")
 series_terms <- c(
   "lagged(u, 0:6)", "lagged(u, 0:6, by = site)", "lagged(u, 0:4) + lagged(w, 0:3)",
   "lagged(u, 0:5, nonlinear = TRUE)", "lagged(cbind(u, z, w, t), 0:4)"
