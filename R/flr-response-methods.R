@@ -40,13 +40,14 @@ response_tests <- function(fit) {
   list2DF(replace(table[vapply(terms, `[`, 0L, 1L), ], "term", list(names(terms))))
 }
 
-# The residuals' root mean square `sigma`, and the share `r.squared` of the variation about the mean
-# curve that the fit explains, or about zero if it has no intercept. Chunks give only the first,
-# from a sample.
+# The residuals' root mean square `sigma`, their `deviance`, and the share `r.squared` of the
+# variation about the mean curve that the fit explains, or about zero if it has no intercept. The
+# last needs the curves in memory.
 response_scores <- function(fit) {
   if (!keeps_rows(fit)) {
-    variance <- mean(fit$response$sample$value^2) * fit$state$weight_scale
-    return(list(sigma = sqrt(variance), r.squared = NA_real_))
+    fit$design$blueprint$plan$noise <- NULL
+    sums <- over_blocks(plain_view(fit$design), block_error_sums, fit$theta)
+    return(list(sigma = sqrt(sums[1L] / sums[2L]), r.squared = NA_real_, deviance = sums[1L]))
   }
   points <- fitted_points(fit)
   weight <- curve_weights(fit$units)[point_owners(points)]
@@ -61,6 +62,11 @@ response_scores <- function(fit) {
   list(
     sigma = sqrt(left / sum(weight)), r.squared = 1 - left / sum(weight * about^2), deviance = left
   )
+}
+
+block_error_sums <- function(block, theta) {
+  weight <- block$weight %||% rep.int(1, block$size)
+  c(sum(weight * (block$y - block_forward(block, theta))^2), sum(weight))
 }
 
 response_heading <- function(fit) {
