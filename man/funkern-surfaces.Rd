@@ -79,9 +79,11 @@ correlation that whitening leaves. Bands need five clusters.
 Here a scalar's curve has up to 48 knots. A surface has from 256 to 1,024 nodes, by the number of
 points and the detail that it shows. Time and memory are proportional to the number of points,
 and not to that times the nodes, except under \code{limits}. There neighbouring points are pooled once
-the columns pass 256 MB, and the curves times the coefficients may be at most 2^23.
+the columns pass 256 MB, and the curves times the coefficients may be at most 2^23. Curves with
+gaps or their own grids may have 2^21 points in all. With \code{\link[=chunks]{chunks()}} these limits apply to each
+piece, and the first piece must span the range of \code{t}.
 
-A family, the tLSE, chunks, images, nonlinear and aliased terms, and plots of diagnostics are
+A family, the tLSE, images, nonlinear and aliased terms, and plots of diagnostics are
 refused, with an error of class \code{funkern_error_response}.
 }
 

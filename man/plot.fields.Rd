@@ -22,8 +22,8 @@ beyond. By default the scale holds all the values.}
 \item{...}{For \code{plot()}, graphical parameters for each panel, such as \code{main}.}
 }
 \value{
-\code{plot()} returns \code{x}, invisibly. \code{autoplot()} returns a ggplot, whose data has the columns
-\code{field}, \code{s}, \code{t} and \code{value}.
+\code{plot()} returns \code{x}, invisibly. \code{autoplot()} returns a ggplot, whose data has the
+columns \code{field}, \code{s}, \code{t} and \code{value}.
 }
 \description{
 Draws each field as a heat map, on one colour scale, with base graphics or as a ggplot. Fields
