@@ -52,8 +52,7 @@ value_side <- function(x, label) {
 #' @export
 candidate_priors.funkern_nonlinear <- function(domain, resolution) {
   line <- domain$sides$s
-  cosines <- min(resolution, ceiling(length(line$grid) * (1 + 2 * cosine_margin)))
-  sets <- straight_sets(candidate_priors(line, as.integer(cosines)), domain)
+  sets <- straight_sets(candidate_priors(line, line_resolution(line, resolution)), domain)
   sets[[1L]]$null <- cbind(rep.int(1, length(domain$grid)))
   c(sets, if (can_bend(domain)) curved_sets(domain, resolution))
 }

@@ -81,7 +81,7 @@ curved_sets <- function(domain, resolution) {
 # rows: where some are repeated, the likelihood of a fit through all the others has no bound.
 curved_rank <- function(resolution, rows) min(2L * resolution, 640L, ceiling(rows / 2))
 
-# The learnt sets: a line's own for a straight surface, and for the pilot's main shape in t; and
+# The learnt sets: a line's own for a straight surface, all of a line's times one shape in t; and
 # slopes under an envelope.
 nonlinear_sets <- function(domain, local) {
   sides <- domain$sides
@@ -91,12 +91,52 @@ nonlinear_sets <- function(domain, local) {
   if (!can_bend(domain) || endsWith(local$prior, "linear in x") || !any(pilot != 0)) {
     return(sets)
   }
-  shape <- drop(La.svd(pilot, 0L, 1L)$vt)
-  shaped <- shaped_sets(learnt_priors(sides$s, line_problem(local, shape)), shape, "one shape in x")
-  # The fit has chosen the shape, at the cost of half a unit of log likelihood for each free value.
-  charge <- exp(-(length(shape) - 2) / 2)
-  charged <- lapply(shaped, function(set) replace(set, "odds", set$odds * charge))
-  c(sets, charged, enveloped_sets(domain, local, pilot))
+  c(sets, separable_sets(domain, local, pilot), enveloped_sets(domain, local, pilot))
+}
+
+# The sets of a function of s times one shape in t. The pilot's own shape flattens where values are
+# scarce, as its prior does. So the shape and the function of s are fitted in turn, each with all
+# the priors of a line. The odds charge half a unit of log likelihood for each value of the shape.
+separable_sets <- function(domain, local, pilot) {
+  line <- domain$sides$s
+  given <- candidate_priors(line, line_resolution(line, local$resolution))
+  shape <- fit_shape(domain$sides$t, local, La.svd(pilot, 1L, 0L)$u)
+  shape <- fit_shape(domain$sides$t, local, mean_fit(given, line_problem(local, shape)))
+  sets <- c(given, learnt_priors(line, line_problem(local, shape)))
+  lapply(shaped_sets(sets, shape, "one shape in x"), function(set) {
+    set$odds <- set$odds * exp(-(length(shape) - 2) / 2)
+    replace(set, "grid", list(domain$grid))
+  })
+}
+
+# The shape on a `side` that multiplies a function `along` s, of unit length. The priors are for its
+# slope. With no fit, it is straight.
+fit_shape <- function(side, local, along) {
+  integral <- slope_integral(side)
+  slopes <- interval_domain(side$grid[-1L] - diff(side$grid) / 2)
+  steps <- seq_len(ncol(integral))
+  within <- local_within(local, side_products(along, integral, rep.int(1L, ncol(integral)), steps))
+  shape <- drop(integral %*% mean_fit(candidate_priors(slopes, line_resolution(slopes)), within))
+  if (!any(shape != 0)) shape <- straight_line(side)
+  shape <- shape / max(abs(shape))
+  shape / sqrt(sum(shape^2))
+}
+
+# The cosines for a line's priors: enough for its grid, and at `most` so many.
+line_resolution <- function(line, most = Inf) {
+  as.integer(min(most, ceiling(length(line$grid) * (1 + 2 * cosine_margin))))
+}
+
+# The weighted average of the fits of some sets' priors to a local problem, as a column.
+mean_fit <- function(sets, local) {
+  paths <- factorise_paths(local, sets)
+  chosen <- choose_ridges(local, paths, NULL, "auto")
+  roots <- lapply(unique(paths$of_set[chosen$weight > 0]), function(k) {
+    own <- paths$of_set == k
+    posterior_root(sets[[k]], chosen$weight[own], chosen$ridge[own], local)
+  })
+  root <- do.call(cbind, roots)
+  root %*% crossprod(root, local$b)
 }
 
 # The local problem of the function of s that multiplies one `shape` in t.

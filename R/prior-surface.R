@@ -10,7 +10,7 @@ surface_rank <- function(resolution) min((3L * resolution) %/% 2L, 640L)
 side_priors <- function(side, wanted = NULL) {
   size <- length(side$grid)
   if (!is.null(side$unordered)) side$grid <- as.double(match(side$grid, side$shown))
-  sets <- candidate_priors(side, as.integer(ceiling(size * (1 + 2 * cosine_margin))))
+  sets <- candidate_priors(side, line_resolution(side))
   do.call(c, lapply(sets, function(set) {
     priors <- set$priors
     lapply(priors[names(priors) %in% (wanted %||% names(priors))], function(deviations) {

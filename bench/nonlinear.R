@@ -2,8 +2,8 @@
 #
 #   Rscript bench/nonlinear.R [replicates] [parts]
 #
-# The default is 10 replicates of each cell, and all of: first second chicago tecator linear size.
-# It needs mgcv and gamair.
+# The default is 10 replicates of each cell, and all the parts:
+# first second third chicago tecator linear size. It needs mgcv and gamair.
 
 files <- c("peers", "problems", "problems-shapes", "problems-nonlinear")
 for (file in files) source(file.path("bench", paste0(file, ".R")))
@@ -130,6 +130,7 @@ run_size <- function() {
 parts <- list(
   first = function() run_surfaces(first_surfaces),
   second = function() run_surfaces(second_surfaces),
+  third = function() run_surfaces(third_surfaces),
   chicago = run_chicago, tecator = run_tecator, linear = run_linear, size = run_size
 )
 for (name in if (length(given) > 1L) given[-1L] else names(parts)) {

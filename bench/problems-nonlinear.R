@@ -18,12 +18,22 @@ first_surfaces <- list(
   }
 )
 
-# These played no part in it.
+# These shaped the fit of one shape in x.
 second_surfaces <- list(
   harvesting = function(k, x) 0.05 * log1p(exp(2 * (x - 7.5))) * exp(-k / 4) * cos(k / 3),
   saturating = function(k, x) 0.25 * tanh((x - 5) / 2) * stats::dgamma(k, 3, scale = 3),
   ridge = function(k, x) 0.04 * exp(-(k - 22 + 2 * x)^2 / 50) * (x - 6)^2 / 16,
   bowl = function(k, x) 0.0015 * (x - 6)^2 * (1 - k / 45)^2
+)
+
+# These played no part in the method.
+third_surfaces <- list(
+  j_shape = function(k, x) 0.0004 * (exp(0.6 * x) + 8 * (6 - x)) * exp(-k / 5),
+  threshold = function(k, x) 0.006 * pmax(5 - x, 0) * (k >= 2 & k <= 14),
+  wave = function(k, x) 0.012 * sin(0.8 * x) * stats::dnorm(k, 6, 5) / stats::dnorm(0, 0, 5),
+  logarithm = function(k, x) 0.03 * log1p(x) / (1 + k / 3),
+  twisted = function(k, x) 0.004 * (x - 5) * cos(k / 8 + x / 4) * exp(-k / 20),
+  two_ways = function(k, x) 0.02 * exp(1.2 * (x - 9.5) - k / 1.5) * 6 + 0.012 * exp(-x / 3 - k / 15)
 )
 
 #' The lags of a series, a column each
