@@ -51,7 +51,8 @@ block_law_sums <- function(block, theta, loss, link) {
   if (loss$law$kind != "counts") {
     return(list(squares = sum(squares)))
   }
-  mean <- make.link(link)$linkinv(block_predictor(block, theta))
+  # A row that was set aside for its input may have an infinite mean.
+  mean <- replace(make.link(link)$linkinv(block_predictor(block, theta)), !used, 0)
   flat <- used / (loss$law$dispersion + loss$law$spread * mean)
   parts <- cbind(flat, flat * mean)
   list(gram = crossprod(parts), products = drop(crossprod(parts, squares)), squares = sum(squares))

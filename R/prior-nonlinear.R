@@ -97,29 +97,41 @@ nonlinear_sets <- function(domain, local) {
 # The sets of a function of s times one shape in t. The pilot's own shape flattens where values are
 # scarce, as its prior does. So the shape and the function of s are fitted in turn, each with all
 # the priors of a line. The odds charge half a unit of log likelihood for each value of the shape.
+# With an `estimate`, they count as shapes, whose bands always reach towards another prior's fit.
 separable_sets <- function(domain, local, pilot) {
   line <- domain$sides$s
   given <- candidate_priors(line, line_resolution(line, local$resolution))
   shape <- fit_shape(domain$sides$t, local, La.svd(pilot, 1L, 0L)$u)
-  shape <- fit_shape(domain$sides$t, local, mean_fit(given, line_problem(local, shape)))
-  sets <- c(given, learnt_priors(line, line_problem(local, shape)))
-  lapply(shaped_sets(sets, shape, "one shape in x"), function(set) {
-    set$odds <- set$odds * exp(-(length(shape) - 2) / 2)
-    replace(set, "grid", list(domain$grid))
-  })
+  along <- mean_fit(given, line_problem(local, shape$values))$values
+  shape <- fit_shape(domain$sides$t, local, along)
+  problem <- line_problem(local, shape$values)
+  sets <- c(given, learnt_priors(line, problem))
+  fit <- mean_fit(sets, problem)
+  # A band takes a third of a set's shifts, so each has three times its share of the shape's error.
+  count <- ncol(shape$root)
+  errors <- side_products(fit$values, shape$root, rep.int(1L, count), seq_len(count))
+  estimate <- c(tcrossprod(fit$values, shape$values))
+  errors <- 3 * errors / max(abs(estimate), 1e-300)
+  Map(function(set, weight) {
+    set$odds <- set$odds * exp(-(length(shape$values) - 2) / 2)
+    set$shifts <- cbind(set$shifts, if (weight > 0) sqrt(weight) * errors)
+    replace(set, c("estimate", "grid"), list(estimate, domain$grid))
+  }, shaped_sets(sets, shape$values, "one shape in x"), fit$weight)
 }
 
-# The shape on a `side` that multiplies a function `along` s, of unit length. The priors are for its
-# slope. With no fit, it is straight.
+# The shape on a `side` that multiplies a function `along` s: its `values`, of unit length, and a
+# `root` of their covariance. The priors are for its slope. With no fit, it is straight.
 fit_shape <- function(side, local, along) {
   integral <- slope_integral(side)
   slopes <- interval_domain(side$grid[-1L] - diff(side$grid) / 2)
   steps <- seq_len(ncol(integral))
   within <- local_within(local, side_products(along, integral, rep.int(1L, ncol(integral)), steps))
-  shape <- drop(integral %*% mean_fit(candidate_priors(slopes, line_resolution(slopes)), within))
-  if (!any(shape != 0)) shape <- straight_line(side)
-  shape <- shape / max(abs(shape))
-  shape / sqrt(sum(shape^2))
+  fit <- mean_fit(candidate_priors(slopes, line_resolution(slopes)), within)
+  values <- drop(integral %*% fit$values)
+  if (!any(values != 0)) values <- straight_line(side)
+  size <- norm(cbind(values), "F")
+  root <- sqrt(local$variance) / size * integral %*% fit$root
+  list(values = values / size, root = covariance_root(tcrossprod(root)))
 }
 
 # The cosines for a line's priors: enough for its grid, and at `most` so many.
@@ -127,7 +139,8 @@ line_resolution <- function(line, most = Inf) {
   as.integer(min(most, ceiling(length(line$grid) * (1 + 2 * cosine_margin))))
 }
 
-# The weighted average of the fits of some sets' priors to a local problem, as a column.
+# The weighted average of the fits of some sets' priors to a local problem: its `values` as a
+# column, a `root` of their covariance per unit of noise, and each set's `weight`.
 mean_fit <- function(sets, local) {
   paths <- factorise_paths(local, sets)
   chosen <- choose_ridges(local, paths, NULL, "auto")
@@ -136,7 +149,8 @@ mean_fit <- function(sets, local) {
     posterior_root(sets[[k]], chosen$weight[own], chosen$ridge[own], local)
   })
   root <- do.call(cbind, roots)
-  root %*% crossprod(root, local$b)
+  weight <- c(rowsum(chosen$weight, paths$of_set))
+  list(values = root %*% crossprod(root, local$b), root = root, weight = weight)
 }
 
 # The local problem of the function of s that multiplies one `shape` in t.

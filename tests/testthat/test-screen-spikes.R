@@ -67,6 +67,15 @@ test_that("a code in one channel costs only the outputs that read it", {
   }
 })
 
+test_that("a code whose fitted count overflows leaves the rest of a fit alone", {
+  withr::local_seed(11)
+  x <- matrix(rnorm(600), 300)
+  y <- rpois(300, exp(2 + rowMeans(x)))
+  x[77, 2] <- 9999
+  fit <- screened(learn_kernel(y ~ lagged(x, 0:1), list(y = y, x = x), family = poisson))
+  expect_equal(coef_curve(fit)$estimate, c(0.5, 0, 0.5, 0), tolerance = 0.2)
+})
+
 test_that("a lone code in an image is set aside, even where the slope is near zero", {
   withr::local_seed(6)
   x <- array(rnorm(100 * 36), c(100, 6, 6))
