@@ -132,7 +132,8 @@ stretch_length <- function(fit) {
     # A tile of a field is short for its number of cells, so it gets as many as it can.
     axes <- fit$design$model$dimension %||% 1L
     longest <- if (axes == 1L) 4 * sqrt(state$count)
+    count <- if (is_correlated_field(fit)) wide_tile_count else 40
     window <- 4^axes * length(all_taps(fit$controls$test_function))
-    as.integer(max(min(state$count / 40, longest), min(window, state$count / fewest_curves), 1))
+    as.integer(max(min(state$count / count, longest), min(window, state$count / fewest_curves), 1))
   }
 }

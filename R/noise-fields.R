@@ -4,8 +4,10 @@
 # The neighbours of order k are the earlier cells at up to the k-th least distance.
 most_field_order <- 4L
 
-# Variances are compared between about this many tiles, as between the stretches of a series.
+# Variances are compared between about this many tiles, as between the stretches of a series. Under
+# correlated noise the bands take fewer, so that less of it crosses their borders.
 tile_count <- 40
+wide_tile_count <- 16
 
 # As `revise_filter()`.
 revise_field_noise <- function(job, estimate) {
