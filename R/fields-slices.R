@@ -29,6 +29,8 @@ in_slices <- function(design) {
 
 # The block of one such piece.
 block_slice <- function(piece, blueprint) {
+  # R would let the earlier slices pile up in proportion to all the data that it holds.
+  gc(full = FALSE)
   block <- blueprint$block
   along <- c("segments", "curve", "start")
   block[along] <- lapply(block[along], `[`, piece$segments)

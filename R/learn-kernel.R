@@ -194,6 +194,8 @@ learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lam
     label <- setup$response %||% output_label(call[["f"]], !is.null(pieces))
     design <- kernel_design(errors$setup, label)
     fields <- kernel_fields(errors$setup, design, errors$width, covariates)
+    # The record may be a copy of all the data, which only snapshots read again.
+    if (is.null(errors$track)) errors$setup$record <- NULL
     c(errors$setup, list(design = design, errors = errors, fields = fields))
   }
   prepare <- function(max_gap) {

@@ -120,10 +120,14 @@ void design_level_sums(const block *b, const int *codes, int levels, matrix z, d
     }
     design_rows(b, rows, count, panel, width, &work);
     for (size_t j = 0; j < (size_t)z.cols; j++) {
-      for (int i = 0; i < count; i++) {
-        if (codes[first + i] > 0) {
-          b->host.simd.combine(out + (j * levels + codes[first + i] - 1) * width, b->width,
-                               z.values + j * z.ld + first + i, 1, panel + i * width, 0);
+      for (int i = 0, end = 0; i < count; i = end) {
+        const int code = codes[first + i];
+        while (end < count && codes[first + end] == code) {
+          end++;
+        }
+        if (code > 0) {
+          b->host.simd.combine(out + (j * levels + code - 1) * width, b->width,
+                               z.values + j * z.ld + first + i, end - i, panel + i * width, width);
         }
       }
     }

@@ -5,7 +5,12 @@
 #include "ffi_operator.h"
 
 #include <limits.h>
+#include <stdint.h>
 #include <stdlib.h>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 enum { FARTHEST = INT_MAX / 4 };
 
@@ -87,6 +92,20 @@ const neighbourhood *ffi_neighbourhood(SEXP x, const block *b) {
   return n;
 }
 
+/* Touching new memory in small pages costs as much as the sweep that fills it. This is only advice,
+ * so its result does not matter. */
+static void prefer_huge_pages(SEXP x) {
+#ifdef MADV_HUGEPAGE
+  const size_t page = (size_t)1 << 21, bytes = XLENGTH(x) * sizeof(double);
+  const size_t skipped = (page - (uintptr_t)REAL(x) % page) % page;
+  if (bytes >= skipped + page) {
+    (void)madvise((char *)REAL(x) + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
+  }
+#else
+  (void)x;
+#endif
+}
+
 /* Of a block with one set, which is radial. */
 SEXP ffi_radial_columns(SEXP x, SEXP settings) {
   const block b = ffi_block(x, settings, PROTECT(Rf_allocVector(VECSXP, 1)));
@@ -94,6 +113,7 @@ SEXP ffi_radial_columns(SEXP x, SEXP settings) {
     ffi_refuse("columns");
   }
   SEXP out = PROTECT(Rf_allocMatrix(REALSXP, b.rows, b.width));
+  prefer_huge_pages(out);
   radial_store(&b, b.sets, REAL(out));
   UNPROTECT(2);
   return out;
