@@ -86,6 +86,53 @@ methods <- alist(
   again = coef(update(fit, tune = tuning(fit)))
 )
 
+# A row for each field, with masks, gross errors and noise that may be correlated.
+random_fields <- function(family) {
+  n <- pick(1, 3, 12)
+  shape <- pick(c(20, 15), c(9, 70), c(10, 9, 8))
+  draw <- function() array(rnorm(n * prod(shape)), c(n, shape))
+  axes <- lapply(shape, function(size) seq_len(size) * pick(1, 1, 1.3, -1))
+  u <- draw()
+  blur <- function(x) as.array(apply_operator(op_convolution(radius = 2, boundary = "zero"), x, 3:1))
+  unit <- function(x) as_fields(x, lapply(shape, seq_len))
+  y <- array(draws[[family]](c(blur(unit(u)) + chance(0.5) * blur(unit(draw()))) / 15), dim(u))
+  if (chance(0.3)) u[sample(length(u), 3)] <- pick(NA, 9999)
+  if (chance(0.3)) y[sample(length(y), length(y) * pick(0.01, 0.6))] <- NA
+  if (family != "binomial" && chance(0.2)) y[sample(length(y), 3)] <- 999
+  fields <- lapply(list(u = u, y = y, z = draw()), as_fields, axes)
+  data.frame(fields, w = runif(n, 0.5, 2), g = gl(2, 1, n), id = seq_len(n))
+}
+
+random_field_call <- function(family) {
+  operator <- pick(
+    quote(op_convolution(radius = 3)), quote(op_nonlocal(2.5)), quote(op_aggregation(2)),
+    quote(op_convolution(list(c(-2, 2), c(0, 3))))
+  )
+  operator$boundary <- pick("interior", "zero", "periodic")
+  if (chance(0.2)) operator$by <- pick(quote(g), quote(z))
+  call <- call("learn_kernel", quote(table$u), quote(table$y), operator, data = quote(table))
+  if (chance(0.2)) {
+    pieces <- quote(lapply(split(table, table$id %/% 2), function(x) list(u = x$u, f = x$y, data = x)))
+    call <- call("learn_kernel", call("chunks", call("unname", pieces)), operator = operator)
+  }
+  call$family <- family
+  if (chance(0.5)) call$covariates <- pick(~z, ~ z * w, ~ s(z), ~ (1 | id))
+  if (chance(0.25)) call$weights <- pick(quote(w), quote(z^2))
+  if (chance(0.2)) call$groups <- quote(id)
+  if (chance(0.3)) call$method <- pick("tikhonov", "tlse")
+  if (chance(0.15)) call$tune <- pick("gcv", "cv", "reml")
+  if (chance(0.2)) call$ar <- pick(0, 1, 4)
+  if (chance(0.1)) call$smooth <- 4
+  call
+}
+
+field_methods <- modifyList(methods, alist(
+  confidence = na.omit(unlist(predict(fit, table$u, data = table, interval = "confidence"))),
+  prediction = na.omit(unlist(predict(fit, table$u, data = table, interval = "prediction"))),
+  terms = na.omit(unlist(predict(fit, table$u, data = table, type = "terms"))),
+  augment = nrow(generics::augment(fit, table))
+))
+
 # What an expression gave: "ok", "refused", or the trouble.
 outcome <- function(expr) {
   tryCatch(
@@ -106,10 +153,12 @@ pdf(NULL)
 results <- lapply(seeds, function(seed) {
   set.seed(seed)
   family <- sample(names(draws), 1, prob = c(4, 2, 1, 1, 1, 1))
-  assign("table", random_table(pick(80, 200, 400), family), globalenv())
-  model <- random_call(family)
+  fields <- seed %% 8 == 0
+  rows <- if (fields) random_fields(family) else random_table(pick(80, 200, 400), family)
+  assign("table", rows, globalenv())
+  model <- if (fields) random_field_call(family) else random_call(family)
   seen <- c(fit = outcome(call("<-", quote(fit), model)))
-  if (seen == "ok") seen <- c(seen, vapply(methods, outcome, ""))
+  if (seen == "ok") seen <- c(seen, vapply(if (fields) field_methods else methods, outcome, ""))
   trouble <- seen[!seen %in% c("ok", "refused") & !duplicated(seen)]
   if (length(trouble)) {
     cat(seed, deparse1(model), paste0("\n  ", names(trouble), ": ", trouble), "\n")

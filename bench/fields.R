@@ -97,38 +97,7 @@ coverage <- function() {
   print(round(tapply(found$rejected, found["noise"], mean), 1))
 }
 
-rate <- function() {
-  cat("Slopes of the tLSE's log squared error against the log number of fields. Target: within 0.07.\n")
-  sizes <- 2^(3:8)
-  for (example in kinds) {
-    for (beta in 1:2) {
-      set.seed(1)
-      errors <- sapply(sizes, function(size) {
-        rowMeans(replicate(replicates(12), rate_errors(size, example, beta)))
-      })
-      slopes <- coef(lm(t(log(errors[-1, ])) ~ log(sizes)))[2, ]
-      cat(sprintf("%-11s beta %d:", example, beta), "theory", round(errors[1, 1], 3))
-      cat("", paste(names(slopes), round(slopes, 3)), "\n")
-    }
-  }
-}
-
-# The theorem's slope, and the errors with the paper's number of components and with a tuned one.
-rate_errors <- function(size, example, beta) {
-  sigma <- if (example == "aggregation") 0.3 else 0.01
-  sim <- sim_operator(size, example, beta, sigma = sigma, points = 48, dimension = 2)
-  spectrum <- sim$spectrum
-  equations <- normal_equations(sim$u, sim$f, sim$operator)
-  error <- function(...) {
-    fit <- learn_kernel(equations, method = "tlse", intercept = FALSE, ...)
-    sum(spectrum$weights * spectrum$density * (coef(fit) - c(as.matrix(sim$truth)))^2)
-  }
-  ncomp <- optimal_ncomp(size, beta, sigma = sigma, spectrum = spectrum)
-  c(
-    theory = minimax_rate(beta, spectrum$decay$r, spectrum$decay$type)$exponent,
-    paper = error(spectrum = spectrum, ncomp = ncomp), tuned = error()
-  )
-}
+rate <- function() system2(file.path(R.home("bin"), "Rscript"), c("bench/rates.R", "fields"))
 
 speed <- function() {
   cat("Seconds, and the peer's time over ours. Target: 3.\n")
