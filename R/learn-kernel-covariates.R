@@ -35,6 +35,10 @@ labelled_covariates <- function(variables) {
 learn_covariates <- function(terms, specials, rows, blueprint, chunks) {
   samples <- if (!is.null(chunks)) {
     chunk_samples(chunks, specials, function(piece) {
+      if (on_fields(blueprint$axis)) {
+        rows <- piece_rows(piece, blueprint)
+        return(if (length(rows$cell)) covariate_values(rows))
+      }
       variables <- piece_variables(piece, blueprint)
       if (!is.null(variables)) labelled_covariates(variables)
     })
