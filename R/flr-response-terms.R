@@ -66,7 +66,8 @@ response_model <- function(units, axis, nodes, shapes = NULL) {
   kernels <- c(kernels[!random], list(scalars[order(units$assign == 0L)]), kernels[random])
   list(
     scalar_names = character(), intercept = FALSE, spacing = 1, operator = FALSE,
-    kernels = unname(do.call(c, kernels)), response = own$response
+    kernels = unname(do.call(c, kernels)), response = own$response,
+    unpenalised = as.integer(own$intercept)
   )
 }
 

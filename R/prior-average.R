@@ -21,7 +21,7 @@ average_priors <- function(job, estimate) {
     return(estimate)
   }
   # The result depends on the choices alone, so that a tuning repeats a fit.
-  if (length(terms) > 1L) {
+  if (!is_lone(job)) {
     chosen <- which(lengths(lapply(terms, `[[`, "sets")) > 0L)
     for (k in chosen) terms[[k]]$root <- best_root(terms[[k]]$sets, terms[[k]]$choice)
     for (k in pools) {

@@ -22,7 +22,7 @@ learn_priors <- function(job, estimate) {
   if (!is_squared(job$controls) && any(wide & vapply(estimate$terms, is_strained, NA))) {
     deviation <- estimate$profile$gamma[quantile_edge(estimate$profile, 0.68)]
     estimate <- take_round(job, estimate, max(4 * deviation, estimate$loss$gamma), "auto")
-  } else if (length(job$columns) == 1L) {
+  } else if (is_lone(job)) {
     # A fit that moves by under a third of the noise leaves the residuals as good as they were.
     before <- estimate$theta
     estimate$terms <- tune_terms(job, estimate, "auto")

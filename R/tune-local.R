@@ -66,8 +66,12 @@ local_problem <- function(system, whole, owner, columns) {
 
 # The system that local problems come from. A lone kernel has beside it only unpenalised columns.
 surroundings <- function(job, estimate) {
-  if (length(job$columns) > 1L) {
+  if (!is_lone(job)) {
     return(estimate$system)
   }
-  cached(job, "unpenalised", ridge_system(job, list(estimate$terms[[1L]]["null"]), estimate$loss))
+  nulls <- lapply(estimate$terms, `[`, "null")
+  cached(job, "unpenalised", ridge_system(job, nulls, estimate$loss))
 }
+
+# Has a job one kernel, or one beside others that its model says have no penalty?
+is_lone <- function(job) length(job$columns) - (job$model$unpenalised %||% 0L) == 1L

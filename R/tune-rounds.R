@@ -40,7 +40,7 @@ gamma_rule <- function(job) {
 # has its best prior alone, and the loss is minimised only roughly.
 settle <- function(job, estimate, rule = gamma_rule(job), criterion = "auto") {
   estimate$terms <- start_pools(job, start_terms(job, estimate$terms))
-  alone <- length(job$columns) == 1L
+  alone <- is_lone(job)
   if (!is.null(job$controls$family)) estimate$loss$curvature <- 1 / job$view$settings$weight_scale
   if (!alone) estimate$system <- ridge_system(job, estimate$terms, estimate$loss)
   estimate$score <- NULL
@@ -60,7 +60,7 @@ settle <- function(job, estimate, rule = gamma_rule(job), criterion = "auto") {
 # family takes a round at each anchor.
 round_limit <- function(job, rule, criterion) {
   fixed <- criterion != "auto" | identical(rule, Inf) & job$moments$groups == 0
-  if (length(job$columns) == 1L && fixed || !is.null(job$controls$family)) 1L else most_rounds
+  if (is_lone(job) && fixed || !is.null(job$controls$family)) 1L else most_rounds
 }
 
 take_round <- function(job, estimate, rule, criterion) {

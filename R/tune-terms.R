@@ -140,7 +140,7 @@ tune_terms <- function(job, estimate, criterion) {
 }
 
 tune_term <- function(job, k, term, local, curvature, criterion) {
-  alone <- length(job$columns) == 1L
+  alone <- is_lone(job)
   per_lambda <- ridge_per_lambda(job$sum_scale, curvature)
   repeat {
     paths <- term$paths %||% term_paths(job, k, term, local)
@@ -172,7 +172,7 @@ tune_term <- function(job, k, term, local, curvature, criterion) {
 # The paths of all a kernel's priors. Those of a lone kernel depend on the response only through
 # what was learnt, so the job keeps the rest, and the term keeps the whole as its `paths`.
 term_paths <- function(job, k, term, local) {
-  kept <- function(key, value) if (length(job$columns) == 1L) cached(job, key, value) else value
+  kept <- function(key, value) if (is_lone(job)) cached(job, key, value) else value
   key <- paste("paths", term$resolution)
   paths <- kept(key, factorise_paths(local, prior_sets(job, k, term$penalties, term$resolution)))
   if (is_strained(term)) {
@@ -203,7 +203,7 @@ between_choices <- function(from, to, share) {
 # together they shrink too much. One Fellner-Schall step (Wood and Fasiolo, 2017) on the joint
 # restricted likelihood multiplies each tuned kernel's lambdas by its choice's `balance`.
 balance_terms <- function(job, estimate) {
-  if (length(job$columns) <= 1L || !job$controls$tune %in% c("auto", "reml")) {
+  if (length(job$columns) == 0L || is_lone(job) || !job$controls$tune %in% c("auto", "reml")) {
     return(estimate)
   }
   system <- estimate$system
