@@ -96,7 +96,7 @@ random_fields <- function(family) {
   blur <- function(x) as.array(apply_operator(op_convolution(radius = 2, boundary = "zero"), x, 3:1))
   unit <- function(x) as_fields(x, lapply(shape, seq_len))
   y <- array(draws[[family]](c(blur(unit(u)) + chance(0.5) * blur(unit(draw()))) / 15), dim(u))
-  if (chance(0.3)) u[sample(length(u), 3)] <- pick(NA, 9999)
+  if (chance(0.3)) u[sample(length(u), 3)] <- pick(NA, 999)
   if (chance(0.3)) y[sample(length(y), length(y) * pick(0.01, 0.6))] <- NA
   if (family != "binomial" && chance(0.2)) y[sample(length(y), 3)] <- 999
   fields <- lapply(list(u = u, y = y, z = draw()), as_fields, axes)
