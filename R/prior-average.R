@@ -81,7 +81,13 @@ average_root <- function(job, z, local) {
   if (3L * ncol(z) > nrow(z)) z <- covariance_root(tcrossprod(z))
   explained <- gram_within(local$moments, z, local$columns, local$link)
   rounding <- 8 * .Machine$double.eps * sum(crossprod(abs(z), sqrt(job$squares[local$columns]))^2)
-  z %*% ridge_factor(-explained, rep.int(1 + rounding, ncol(z)))$inverse
+  factor <- .Call(ffi_ridge_factor, -explained, rep.int(1 + rounding, ncol(z)), serial_runtime())
+  if (is.null(factor)) {
+    # A set whose columns nearly cancel passes on a larger error. It shows as an excess over I.
+    excess <- max(symmetric_eigen(explained)$values - 1, 0)
+    factor <- ridge_factor(-explained, rep.int(1 + 2 * (excess + rounding), ncol(z)))
+  }
+  z %*% factor$inverse
 }
 
 # A root of the weighted sum of V over the priors of one set, each with its ridge.
