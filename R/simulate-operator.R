@@ -16,16 +16,22 @@
 #' the factors `a` and `b` in `spectrum$decay`. The phases \eqn{U_j} are uniform. Their measure
 #' \eqn{\rho} vanishes at \eqn{s = 0}, so the eigenfunctions and the kernel can be large near it.
 #'
+#' In two or three dimensions every kernel is radial, on \eqn{[0, 1/2]}. The inputs are sums over
+#' all the wave vectors \eqn{k}, with \eqn{|k|} in place of \eqn{j} and uniform phases, and the
+#' eigenvalues follow the decay up to those factors.
+#'
 #' @inheritSection sim_flr Smoothness
 #' @inheritParams sim_flr
 #' @param example The operator.
 #' @param noise The distribution of the independent errors at the grid points.
 #' @param sigma The level of the white noise, at least 0. Each point has variance
-#'   `sigma^2 * points`, for either distribution.
-#' @param points The number of grid points in one period: even, from 8 to 4096.
-#' @return A list of class `funkern_simulation`: the curves `u` and `f`, the `operator`, the
-#'   noiseless outputs `mean`, the true kernel `truth` as a curve, the population `spectrum`, and
-#'   `beta`, `noise` and `sigma`.
+#'   `sigma^2 * points^dimension`, for either distribution.
+#' @param points The number of grid points in one period: even, from 8 to 4096. On fields the
+#'   most is 512 along each of two axes, or 96 along each of three.
+#' @param dimension 1 for curves, or 2 or 3 for [fields][as_fields()].
+#' @return A list of class `funkern_simulation`: the curves or fields `u` and `f`, the `operator`,
+#'   the noiseless outputs `mean`, the true kernel `truth` as a curve, the population `spectrum`,
+#'   and `beta`, `noise` and `sigma`.
 #' @inherit minimax_rate references
 #' @seealso [sim_flr()], [rate_study()]
 #' @examples
@@ -33,35 +39,50 @@
 #' sim
 #' fit <- learn_kernel(sim$u, sim$f, sim$operator, method = "tlse", spectrum = sim$spectrum)
 #' tuning(fit)$ncomp
+#'
+#' plot(sim_operator(4, "aggregation", dimension = 2)$u)
 #' @export
 sim_operator <- function(n, example = c("convolution", "nonlocal", "aggregation"), beta = 1,
                          r = NULL, decay = c("polynomial", "exponential"),
-                         noise = c("gaussian", "logistic"), sigma = 0.1, points = 128) {
+                         noise = c("gaussian", "logistic"), sigma = 0.1,
+                         points = c(128, 64, 24)[dimension], dimension = 1) {
   check_required(n)
-  n <- check_simulation_size(n, points)
+  dimension <- check_number(dimension, "dimension", 1, 3, whole = TRUE)
+  n <- check_simulation_size(n, points, dimension)
   if (points %% 2 != 0) stop_input("points", "must be even.", "Add or remove one.")
   example <- check_choice(example, "example", c("convolution", "nonlocal", "aggregation"))
   beta <- check_number(beta, "beta", 0, open = TRUE)
   decay <- simulated_decay(decay, r)
   noise <- check_choice(noise, "noise", c("gaussian", "logistic"))
   sigma <- check_number(sigma, "sigma", 0)
-  model <- switch(example,
-    convolution = convolution_example(n, decay, points),
-    nonlocal = nonlocal_example(n, decay, points),
-    aggregation = aggregation_example(n, decay, points)
-  )
+  model <- if (dimension > 1L) {
+    field_example(example, n, decay, points, dimension)
+  } else {
+    switch(example,
+      convolution = convolution_example(n, decay, points),
+      nonlocal = nonlocal_example(n, decay, points),
+      aggregation = aggregation_example(n, decay, points)
+    )
+  }
   grid <- (seq_len(points) - 1) / points
-  u <- new_curves(model$inputs, grid)
+  u <- if (dimension > 1L) model$inputs else new_curves(model$inputs, grid)
   truth <- smooth_kernel(model$spectrum, beta)
   mean <- apply_operator(model$operator, u, c(curve_values(truth)))
-  level <- sigma * sqrt(points)
-  errors <- switch(noise,
-    gaussian = rnorm(n * points, sd = level),
-    logistic = rlogis(n * points, scale = level * sqrt(3) / pi)
-  )
+  level <- sigma * sqrt(points^dimension)
+  add_noise <- function(values) {
+    values + switch(noise,
+      gaussian = rnorm(length(values), sd = level),
+      logistic = rlogis(length(values), scale = level * sqrt(3) / pi)
+    )
+  }
+  f <- if (dimension > 1L) {
+    new_fields(lapply(field_arrays(mean), add_noise), field_axes(u))
+  } else {
+    new_curves(add_noise(curve_values(mean)), grid)
+  }
   new_simulation(
-    u = u, f = new_curves(curve_values(mean) + errors, grid), operator = model$operator,
-    mean = mean, truth = truth, spectrum = model$spectrum, beta = beta, noise = noise, sigma = sigma
+    u = u, f = f, operator = model$operator, mean = mean, truth = truth, spectrum = model$spectrum,
+    beta = beta, noise = noise, sigma = sigma
   )
 }
 
@@ -172,9 +193,10 @@ cosine_inputs <- function(n, variances, points) {
 #' @param root Matrix with a row per grid point: E of the integral of g(x, s) g(x, t) over x is
 #'   `tcrossprod(root)`.
 #' @param grid Increasing doubles.
+#' @param least Number: the smallest eigenvalue to keep, as a share of the first.
 #' @inheritParams convolution_example
 #' @noRd
-root_spectrum <- function(root, grid, decay) {
+root_spectrum <- function(root, grid, decay, least = 0) {
   weights <- trapezoid_weights(grid)
   energy <- rowSums(root^2)
   density <- energy / sum(weights * energy)
@@ -182,6 +204,7 @@ root_spectrum <- function(root, grid, decay) {
   parts <- svd(weights * scale * root, nv = 0L)
   # Signs are arbitrary, so fix them: the kernel must not depend on the LAPACK library.
   functions <- scale * parts$u * rep(ifelse(parts$u[2L, ] < 0, -1, 1), each = length(grid))
-  values <- parts$d^2
+  values <- parts$d[parts$d^2 >= least * parts$d[1L]^2]^2
+  functions <- functions[, seq_along(values), drop = FALSE]
   new_spectrum(values, functions, grid, weights, density, fit_decay(values, decay$type, decay$r))
 }

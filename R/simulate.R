@@ -33,10 +33,11 @@ smooth_kernel <- function(spectrum, beta) {
 #' Check the size of a simulation, and return its number of curves
 #'
 #' @param n,points As the user gave them.
+#' @param dimension Whole number: how many axes have those points.
 #' @noRd
-check_simulation_size <- function(n, points) {
+check_simulation_size <- function(n, points, dimension = 1L) {
   n <- check_number(n, "n", 1, whole = TRUE)
-  points <- check_number(points, "points", 8, 4096, whole = TRUE)
+  points <- check_number(points, "points", 8, c(4096, 512, 96)[dimension], whole = TRUE)^dimension
   if (n * points > 5e8) {
     stop_input(
       "n", sprintf("asks for %.3g values, and the limit is 5e8.", n * points),
@@ -66,7 +67,7 @@ new_simulation <- function(...) structure(list(...), class = "funkern_simulation
 print.funkern_simulation <- function(x, ...) {
   cat(
     sprintf(
-      "<simulation> %d curves, %s\n", length(x$mean),
+      "<simulation> %d %s, %s\n", length(x$mean), if (is_fields(x$mean)) "fields" else "curves",
       if (is.null(x$operator)) "scalar response" else format(x$operator)
     ),
     "Decay: ", format_decay(x$spectrum$decay), "\n",

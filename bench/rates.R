@@ -1,6 +1,6 @@
 # The rates of both papers, measured on the installed package. From the repository's root:
 #
-#   Rscript bench/rates.R [tlse] [huber] [--replicates=N]
+#   Rscript bench/rates.R [tlse] [fields] [huber] [--replicates=N]
 #
 # Prints the tables of docs/benchmarks.md, with "MISSED" beside any figure that misses its target.
 
@@ -185,8 +185,28 @@ huber_cases <- expand.grid(
 )[3:1]
 huber_cases$kappa <- ifelse(huber_cases$noise %in% c("t", "pareto"), 0.5, 1)
 
+#' One row of the table for fields of 64 by 64: the slopes with the paper's n and the tuned one
+#'
+#' @inheritParams tlse_row
+fields_row <- function(case, replicates, sizes = 2^c(1, 3, 5, 7)) {
+  errors <- replicate_sizes(sizes, replicates, function(size) {
+    tlse_errors(size, c(case, dimension = 2))[c("paper", "known", "sample")]
+  })
+  theory <- minimax_rate(case$beta, case$r, case$decay)$exponent
+  slopes <- apply(errors, 1, log_slope, sizes)
+  list2DF(c(
+    case[c("example", "decay", "beta", "sigma")],
+    theory = marked(theory, TRUE), Map(marked, slopes, abs(slopes - theory) <= 0.07)
+  ))
+}
+
+fields_cases <- tlse_cases[c(1, 4, 5, 8, 9, 12), ]
+# With 32 eigenvalues, n must stay under about 12 for the bias to follow its law.
+fields_cases$sigma <- c(0.1, 0.1, 0.3, 0.1, 0.01, 0.0002)
+
 sections <- list(
   tlse = list(cases = tlse_cases, row = tlse_row, replicates = 40),
+  fields = list(cases = fields_cases, row = fields_row, replicates = 20),
   huber = list(cases = huber_cases, row = huber_row, replicates = 80)
 )
 arguments <- commandArgs(trailingOnly = TRUE)

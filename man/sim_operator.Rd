@@ -12,7 +12,8 @@ sim_operator(
   decay = c("polynomial", "exponential"),
   noise = c("gaussian", "logistic"),
   sigma = 0.1,
-  points = 128
+  points = c(128, 64, 24)[dimension],
+  dimension = 1
 )
 }
 \arguments{
@@ -28,14 +29,17 @@ default \code{r} is 1 for polynomial decay and 0.25 for exponential decay.}
 \item{noise}{The distribution of the independent errors at the grid points.}
 
 \item{sigma}{The level of the white noise, at least 0. Each point has variance
-\code{sigma^2 * points}, for either distribution.}
+\code{sigma^2 * points^dimension}, for either distribution.}
 
-\item{points}{The number of grid points in one period: even, from 8 to 4096.}
+\item{points}{The number of grid points in one period: even, from 8 to 4096. On fields the
+most is 512 along each of two axes, or 96 along each of three.}
+
+\item{dimension}{1 for curves, or 2 or 3 for \link[=as_fields]{fields}.}
 }
 \value{
-A list of class \code{funkern_simulation}: the curves \code{u} and \code{f}, the \code{operator}, the
-noiseless outputs \code{mean}, the true kernel \code{truth} as a curve, the population \code{spectrum}, and
-\code{beta}, \code{noise} and \code{sigma}.
+A list of class \code{funkern_simulation}: the curves or fields \code{u} and \code{f}, the \code{operator},
+the noiseless outputs \code{mean}, the true kernel \code{truth} as a curve, the population \code{spectrum},
+and \code{beta}, \code{noise} and \code{sigma}.
 }
 \description{
 Draws pairs \eqn{f = R_\phi[u] + \varepsilon}{f = R[u] + noise} for Examples 2.5 to 2.7 of Zhang,
@@ -56,6 +60,10 @@ eigenvalue: \eqn{j^{-2r}} or \eqn{e^{-2r (j - 1)}}, so that \code{r} is the rate
 In the other two examples the amplitudes follow the decay, and the eigenvalues follow it up to
 the factors \code{a} and \code{b} in \code{spectrum$decay}. The phases \eqn{U_j} are uniform. Their measure
 \eqn{\rho} vanishes at \eqn{s = 0}, so the eigenfunctions and the kernel can be large near it.
+
+In two or three dimensions every kernel is radial, on \eqn{[0, 1/2]}. The inputs are sums over
+all the wave vectors \eqn{k}, with \eqn{|k|} in place of \eqn{j} and uniform phases, and the
+eigenvalues follow the decay up to those factors.
 }
 \section{Smoothness}{
 
@@ -70,6 +78,8 @@ sim <- sim_operator(50, "nonlocal", beta = 2)
 sim
 fit <- learn_kernel(sim$u, sim$f, sim$operator, method = "tlse", spectrum = sim$spectrum)
 tuning(fit)$ncomp
+
+plot(sim_operator(4, "aggregation", dimension = 2)$u)
 }
 \references{
 Zhang, S., Wang, X. and Lu, F. Minimax rate for learning kernels in operators.

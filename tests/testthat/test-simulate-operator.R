@@ -56,3 +56,27 @@ test_that("white noise has variance sigma^2 / h under both distributions", {
   expect_gt(ks.test(errors("logistic"), plogis, scale = 2 * sqrt(3) / pi)$p.value, 0.001)
   expect_error(sim_operator(5, points = 101), "even", class = "funkern_error")
 })
+
+test_that("the population spectrum of fields is that of a large sample", {
+  withr::local_seed(1)
+  normal <- function(spectrum) {
+    functions <- t(as.matrix(spectrum$functions)) * spectrum$density
+    functions %*% (spectrum$values * t(functions))
+  }
+  for (example in c("convolution", "nonlocal", "aggregation")) {
+    for (dimension in 2:3) {
+      sim <- sim_operator(200, example, points = 8, dimension = dimension)
+      # A density's waves have fixed sizes. With its mirror image, only products of four vary.
+      u <- c(sim$u, 2 * (example == "aggregation") - sim$u)
+      expect_equal(
+        normal(normal_spectrum(u, sim$operator)), normal(sim$spectrum),
+        tolerance = if (example == "aggregation") 0.001 else 0.1
+      )
+      expect_equal(sd(unlist(sim$f - sim$mean)), 0.1 * sqrt(8^dimension), tolerance = 0.03)
+    }
+  }
+  expect_gt(min(unlist(sim$u)), 0.1)
+  expect_output(print(sim), "200 fields")
+  expect_input_error(sim_operator(5, dimension = 4), "`dimension`")
+  expect_input_error(sim_operator(5, points = 128, dimension = 3), "`points`")
+})
