@@ -66,8 +66,9 @@ curve_panel <- function(fit, term, request, density) {
 }
 
 # The area that shows a `density` behind a kernel's `curve`, over the lower two fifths of its range.
+# The band is left out of that range, since it is widest where there is nothing to show.
 measure_area <- function(curve, density) {
-  ends <- range(0, curve$estimate, curve$lower, curve$upper, finite = TRUE)
+  ends <- range(0, curve$estimate, finite = TRUE)
   height <- 0.4 * diff(ends) * density / max(density, 1e-300)
   data.frame(s = curve$s, base = ends[1L], top = ends[1L] + height)
 }

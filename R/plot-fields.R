@@ -76,6 +76,20 @@ field_maps <- function(x, most, at, zlim, arg) {
   ))
 }
 
+# The maps of the four residual fields that are largest on average. Their scale leaves out the
+# largest hundredth of the cells, which would wash out the rest.
+residual_maps <- function(fit) {
+  if (!on_fields(fit$layout)) {
+    stop_input("which", "asks for residual fields, but the fit is not to fields.", "Leave it out.")
+  }
+  fields <- residuals(fit)
+  names(fields) <- paste("Residuals of", names(fields) %||% paste("field", seq_along(fields)))
+  sizes <- vapply(field_arrays(fields), function(cells) mean(abs(cells), na.rm = TRUE), 0)
+  worst <- fields[utils::head(order(sizes, decreasing = TRUE, na.last = NA), 4L)]
+  limit <- max(quantile(abs(unlist(worst, use.names = FALSE)), 0.99, na.rm = TRUE), 1e-300)
+  field_maps(worst, 4L, NULL, c(-limit, limit), "x")
+}
+
 # The index at which to cut the third axis, or NULL if there is none.
 field_layer <- function(axes, at) {
   if (length(axes) == 2L) {

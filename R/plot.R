@@ -1,5 +1,7 @@
 # The panels of a fit's plot, and those among them that show a kernel and need no rows.
-fit_panels <- c("estimate", "fitted", "residuals", "qq", "acf", "tuning", "spectrum", "leverage")
+fit_panels <- c(
+  "estimate", "fitted", "residuals", "qq", "acf", "tuning", "spectrum", "leverage", "fields"
+)
 kernel_panels <- c("estimate", "tuning", "spectrum")
 
 fit_panel_style <- list(bty = "l", font.main = 1L, cex.main = 1.1)
@@ -16,9 +18,11 @@ fit_panel_style <- list(bty = "l", font.main = 1L, cex.main = 1.1)
 #' | 6 | `"tuning"` | The criterion along each penalty's path, or along the tLSE's dimension |
 #' | 7 | `"spectrum"` | The eigenvalues of the normal operator |
 #' | 8 | `"leverage"` | Residuals against leverage, with the most influential rows named |
+#' | 9 | `"fields"` | For a fit to fields, the residuals of the four that it fits worst |
 #'
 #' A kernel is *not identifiable* where the exploration measure \eqn{\rho} is 0, and *barely
-#' explored* where \eqn{\rho} is under 1% of its mean. Residuals are filtered if the noise is
+#' explored* where \eqn{\rho} is under 1% of its mean. A radial kernel stands over \eqn{\rho}, which
+#' is drawn on a scale of its own. Except in panel 9, residuals are filtered if the noise is
 #' autoregressive, and those that the Huber loss clipped are orange triangles. Autocorrelations are
 #' taken within curves, and for [flr()] along the order of the rows.
 #'
@@ -55,6 +59,8 @@ plot.funkern_fit <- function(x, which = "estimate", term = NULL, level = 0.95,
   rows <- if (!all(which %in% kernel_panels)) plotted_rows(check_rows(x, in_memory = TRUE, "x"))
   repeated <- setdiff(kernel_panels, if (x$controls$method == "tlse") "tuning")
   count <- ifelse(which %in% repeated, length(terms), 1L)
+  maps <- if ("fields" %in% which) residual_maps(x)
+  count[which == "fields"] <- length(maps$images)
   count <- sum(replace(count, which == "estimate", length(estimates)))
   if (count > 1L) {
     old <- share_page(count)
@@ -69,7 +75,8 @@ plot.funkern_fit <- function(x, which = "estimate", term = NULL, level = 0.95,
       acf = plot_autocorrelation(rows, ...),
       tuning = plot_tuning(x, terms, ...),
       spectrum = lapply(terms, plot_fit_spectrum, x, ...),
-      leverage = plot_leverage(rows, x, ...)
+      leverage = plot_leverage(rows, x, ...),
+      fields = draw_maps(maps, ...)
     )
   }
   invisible(x)
@@ -83,6 +90,7 @@ plot.funkern_fit <- function(x, which = "estimate", term = NULL, level = 0.95,
 check_fit_panels <- function(which, fit) {
   if (identical(which, "all")) {
     rows <- setdiff(fit_panels, if (length(fit$design$model$kernels) == 0L) kernel_panels)
+    if (!on_fields(fit$layout)) rows <- setdiff(rows, "fields")
     surfaces <- any(vapply(fit$design$model$kernels, is_surface, NA))
     return(setdiff(if (keeps_rows(fit)) rows else kernel_panels, if (surfaces) "spectrum"))
   }

@@ -41,6 +41,9 @@
 #'   days, date-times in seconds, and a `difftime` in its own units.
 #' @param order 1 or 2: the order of the time derivative.
 #' @param groups The trajectory of each snapshot. `NULL` means that there is one.
+#' @param screen Flag: replace a movie's hot pixels, with a warning? These are cells that jump in one
+#'   frame by five times the change of their neighbours, and of 99% of the frame. They get the value
+#'   that the adjacent frames and cells imply.
 #' @return A list with an element per inner snapshot in each of: the inputs `u` and the outputs `f`,
 #'   as curves or fields; their `times`; and their `groups`, which is `NULL` if none were given.
 #' @examples
@@ -60,7 +63,7 @@
 #' pairs <- snapshot_pairs(as_fields(array(u, c(26, 64, 64)), list(x, x)), times)
 #' plot(learn_kernel(pairs$u, pairs$f, op_nonlocal(1, boundary = "periodic")))
 #' @export
-snapshot_pairs <- function(u, times, order = 1, groups = NULL) {
+snapshot_pairs <- function(u, times, order = 1, groups = NULL, screen = TRUE) {
   check_required(u, times)
   u <- read_snapshots(u)
   order <- check_number(order, "order", 1, 2, whole = TRUE)
@@ -71,7 +74,8 @@ snapshot_pairs <- function(u, times, order = 1, groups = NULL) {
     sources = do.call(cbind, rows), at = at, order = order,
     trajectory = (code_labels(groups, length(u), "groups") %||% rep(1L, length(u)))[rows$now]
   )
-  pairs <- if (is_fields(u)) field_pairs(u, rows, record) else curve_pairs(u, rows, record)
+  screen <- check_flag(screen, "screen")
+  pairs <- if (is_fields(u)) field_pairs(u, rows, record, screen) else curve_pairs(u, rows, record)
   c(pairs, list(groups = groups[rows$now], times = times[rows$now]))
 }
 
@@ -103,8 +107,9 @@ curve_pairs <- function(u, rows, record) {
 }
 
 # A frame at a time, so that a movie is copied only once.
-field_pairs <- function(u, rows, record) {
+field_pairs <- function(u, rows, record, screen) {
   axis <- field_lattice(field_axes(u), "u")
+  if (screen) u <- without_flashes(u, rows, record$at)
   turned <- field_signal(u, axis, "u")$values
   frames <- field_arrays(u)
   f <- Map(function(now, before, after) {

@@ -48,11 +48,13 @@ values in place of the heat map.}
    6 \tab \code{"tuning"} \tab The criterion along each penalty's path, or along the tLSE's dimension \cr
    7 \tab \code{"spectrum"} \tab The eigenvalues of the normal operator \cr
    8 \tab \code{"leverage"} \tab Residuals against leverage, with the most influential rows named \cr
+   9 \tab \code{"fields"} \tab For a fit to fields, the residuals of the four that it fits worst \cr
 }
 }
 \details{
 A kernel is \emph{not identifiable} where the exploration measure \eqn{\rho} is 0, and \emph{barely
-explored} where \eqn{\rho} is under 1\% of its mean. Residuals are filtered if the noise is
+explored} where \eqn{\rho} is under 1\% of its mean. A radial kernel stands over \eqn{\rho}, which
+is drawn on a scale of its own. Except in panel 9, residuals are filtered if the noise is
 autoregressive, and those that the Huber loss clipped are orange triangles. Autocorrelations are
 taken within curves, and for \code{\link[=flr]{flr()}} along the order of the rows.
 

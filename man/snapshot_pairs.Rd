@@ -4,7 +4,7 @@
 \alias{snapshot_pairs}
 \title{Inputs and outputs from snapshots of an evolving field}
 \usage{
-snapshot_pairs(u, times, order = 1, groups = NULL)
+snapshot_pairs(u, times, order = 1, groups = NULL, screen = TRUE)
 }
 \arguments{
 \item{u}{Matrix with a row per snapshot, \code{\link[=curves]{curves()}}, or another functional class. For a movie,
@@ -18,6 +18,10 @@ days, date-times in seconds, and a \code{difftime} in its own units.}
 \item{order}{1 or 2: the order of the time derivative.}
 
 \item{groups}{The trajectory of each snapshot. \code{NULL} means that there is one.}
+
+\item{screen}{Flag: replace a movie's hot pixels, with a warning? These are cells that jump in one
+frame by five times the change of their neighbours, and of 99\% of the frame. They get the value
+that the adjacent frames and cells imply.}
 }
 \value{
 A list with an element per inner snapshot in each of: the inputs \code{u} and the outputs \code{f},

@@ -33,3 +33,18 @@ test_that("a radial kernel stands over its exploration measure", {
   density <- normal_spectrum(fit)$density
   expect_equal((area$ymax - area$ymin) / max(area$ymax - area$ymin), density / max(density))
 })
+
+test_that("the residual fields that are drawn are the worst, on a scale that ignores a wild cell", {
+  withr::local_seed(1)
+  sim <- sim_operator(6, points = 16, dimension = 2, sigma = 0.01)
+  f <- sim$mean + (sim$f - sim$mean) * c(1, 1, 3, 1, 2, 1)
+  f[[3]][1, 1] <- 30
+  fit <- learn_kernel(sim$u, f, sim$operator, screen = FALSE)
+  maps <- residual_maps(fit)
+  expect_identical(maps$titles[1:2], paste("Residuals of field", c(3, 5)))
+  expect_lt(maps$limits[2], 2)
+  expect_equal(maps$images[[2]], residuals(fit)[[5]], tolerance = 0.01)
+  withr::local_pdf(NULL)
+  expect_identical(plot(fit, "all"), fit)
+  expect_input_error(plot(sales_fit(), "fields"), "not to fields")
+})

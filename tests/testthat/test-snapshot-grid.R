@@ -98,3 +98,16 @@ test_that("a wide test function reads at most seven lines, and stays even", {
   expect_identical(sum(taps[[2L]] > 0), 7L)
   expect_equal(c(taps[[2L]], sum(taps[[2L]]), taps[[3L]]), c(rev(taps[[2L]]), 1, 1))
 })
+
+test_that("hot pixels are replaced with a warning, and noise and sparse counts are not", {
+  withr::local_seed(6)
+  movie <- swarm_movie
+  for (i in c(1, 2, 13, 20)) movie$u[[i]][1 + 4 * i %% 8, 7:8] <- c(3, -2)
+  pair_up <- function(u, ...) snapshot_pairs(u, movie$times, groups = movie$groups, ...)
+  expect_warning(pairs <- pair_up(movie$u), "8 cells.*1\\[5,7\\]", class = "funkern_warning")
+  expect_lt(max(abs(unlist(pairs$u - pair_up(swarm_movie$u)$u))), 0.002)
+  expect_identical(pair_up(movie$u, screen = FALSE)$u[[1]], movie$u[[2]])
+  for (cells in list(rnorm(26 * 400), rpois(26 * 400, 0.003), 0)) {
+    expect_no_warning(pair_up(array(cells, c(26, 20, 20))))
+  }
+})
