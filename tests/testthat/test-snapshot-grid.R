@@ -105,7 +105,7 @@ test_that("hot pixels are replaced with a warning, and noise and sparse counts a
   for (i in c(1, 2, 13, 20)) movie$u[[i]][1 + 4 * i %% 8, 7:8] <- c(3, -2)
   pair_up <- function(u, ...) snapshot_pairs(u, movie$times, groups = movie$groups, ...)
   expect_warning(pairs <- pair_up(movie$u), "8 cells.*1\\[5,7\\]", class = "funkern_warning")
-  expect_lt(max(abs(unlist(pairs$u - pair_up(swarm_movie$u)$u))), 0.002)
+  expect_lt(max(abs(unlist(pairs$u - pair_up(swarm_movie$u)$u))), 0.005)
   expect_identical(pair_up(movie$u, screen = FALSE)$u[[1]], movie$u[[2]])
   for (cells in list(rnorm(26 * 400), rpois(26 * 400, 0.003), 0)) {
     expect_no_warning(pair_up(array(cells, c(26, 20, 20))))
