@@ -52,8 +52,8 @@
 #'   a series read such a value, the values are set aside instead, and filled in.
 #'
 #' An error that lies within the range of the true values is found only in a series that has larger
-#' ones too. The inputs of [op_custom()] are not screened. Under a `family` only inputs are: a wild
-#' count is clipped.
+#' ones too. A nonlinear term may fit slipped decimals as a flat end of its surface. The inputs of
+#' [op_custom()] are not screened. Under a `family` only inputs are: a wild count is clipped.
 #'
 #' One warning of class `funkern_warning_screen` lists the rows, and `summary()`, `plot()` and
 #' `augment()` show them. They keep their fitted values and residuals, and do not count in `nobs()`.

@@ -25,7 +25,7 @@
 #' @section Priors:
 #' The candidates include all those of a linear term, so a surface costs little accuracy when the
 #' truth is linear. The others are priors for the slope of `F` in `x`, which may be large in some
-#' places and near zero elsewhere.
+#' places and near zero elsewhere, or may have one shape in `x` at every `s`.
 #'
 #' @section Limits:
 #' In `x`, `F` is a natural cubic spline with 14 knots, so it rounds off a sharp threshold, and the
@@ -34,7 +34,8 @@
 #' surface does: that shows in `coef()` and `tidy()`, and not against a reference. A gap in `x`
 #' is filled by its expected value, which leaves a small bias where `F` bends; `max_gap = 0` drops
 #' such rows of a series instead. Where the curves never take some value at some position, the
-#' surface rests on its prior. Operators other than [op_lag()], and `change` in [kernel_effect()],
+#' surface rests on its prior. A faint effect beside a strong one of another shape may be missed,
+#' and lie outside the band. Operators other than [op_lag()], and `change` in [kernel_effect()],
 #' are refused with an error of class `funkern_error_surface`.
 #'
 #' @seealso `vignette("surfaces")`

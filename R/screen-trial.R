@@ -158,8 +158,9 @@ weigh_events <- function(seen, swing, event, doubt, expected) {
 joint_odds <- function(events) {
   scale <- sqrt(events[, "if_true"])
   root <- events[, !nzchar(colnames(events)), drop = FALSE] / scale
-  size <- events[, "size"]
-  missed <- pmin.int(pmax.int(events[, "followed"] - size, -size), size) / scale
+  # As for one event, a miss counts for no more than the swing, or the doubt about it.
+  most <- pmax.int(events[, "size"], sqrt(events[, "doubt"]))
+  missed <- pmin.int(pmax.int(events[, "followed"] - events[, "size"], -most), most) / scale
   axes <- svd(root, nv = 0L)
   along <- drop(crossprod(axes$u, missed)) / (1 + axes$d^2)
   left <- missed - axes$u %*% (axes$d^2 * along)
