@@ -1,7 +1,7 @@
 # The domain of a smooth: its values at some knots, between which it is a cubic spline. That is
 # natural, or with a `period` periodic. If the smooth is centred, the values' sum with the weights
-# `mass` is zero. A `fixed` one has no penalty. Knots outside a `usual` range, within which the
-# variable has some `spread`, stand for far values.
+# `mass` is zero. A `fixed` one has no penalty. Knots outside a `usual` range stand for far
+# values.
 spline_domain <- function(knots, period, fixed, label, about) {
   domain <- new_domain("spline", knots, FALSE, label, rep.int(1, length(knots)))
   ends <- c(knots[1L], if (is.null(period)) max(knots) else knots[1L] + period)
@@ -63,7 +63,7 @@ far_priors <- function(domain, resolution) {
   knots <- domain$grid
   nearest <- pmin.int(pmax.int(knots, domain$usual[1L]), domain$usual[2L])
   far <- which(nearest != knots)
-  sizes <- pmin.int(abs(knots - nearest)[far] / domain$spread, 1000)
+  sizes <- pmin.int(abs(knots - nearest)[far] / (diff(domain$usual) / 2), 1000)
   domain[c("grid", "weights")] <- list(knots[-far], domain$weights[-far])
   lapply(open_priors(domain, resolution), function(set) {
     inner <- set$basis[match(nearest, domain$grid), , drop = FALSE]

@@ -118,21 +118,13 @@ train_term.funkern_smooth <- function(term, value, label) {
   term$time <- time_kind(value)
   x <- as.double(value)
   far <- if (is.null(term$period)) far_bars(x)
-  beyond <- if (!is.null(far)) bar_excess(x - far$center, far$bars) > 0 else FALSE
-  # The knots of an unpenalised smooth are those of splines::ns().
-  apart <- if (!term$fixed && !term$cyclic) x[beyond]
-  usual <- range(x[!beyond])
-  if (!term$fixed || term$cyclic) x <- x[!beyond]
-  period <- if (term$cyclic) smooth_period(term$period, value) %||% diff(range(x))
-  if (isTRUE(period > 0)) x <- min(x) + (x - min(x)) %% period
-  knots <- smooth_knots(term, x, period)
-  about <- new_about(label, time_prototype(value))
-  term$domain <- spline_domain(with_far_knots(knots, apart), period, term$fixed, label, about)
-  term$domain$bounded <- !term$fixed && length(knots) < length(unique(x)) - term$cyclic
-  means <- if (term$centred || !is.null(far)) colMeans(spline_columns(term$domain, x))
+  beyond <- if (is.null(far)) FALSE else bar_excess(x - far$center, far$bars) > 0
+  term$domain <- smooth_domain(term, value, x, beyond)
+  means <- if (term$centred || !is.null(far)) {
+    colMeans(spline_columns(term$domain, x[!beyond | term$fixed]))
+  }
   if (term$centred) term$domain$mass <- means
   if (!is.null(far)) term[["far"]] <- c(far, list(means = means))
-  if (!is.null(far) && !term$cyclic) term$domain[c("usual", "spread")] <- list(usual, diff(usual) / 2)
   term
 }
 
@@ -156,6 +148,22 @@ term_labels.funkern_smooth <- function(term, fit) {
   )
 }
 # nolint end
+
+# A smooth's domain, for a `value` whose numbers are `x`. Those `beyond` the far bars place none of
+# the usual knots, unless those must be the ones of splines::ns().
+smooth_domain <- function(term, value, x, beyond) {
+  usual <- range(x[!beyond])
+  apart <- if (!term$fixed && !term$cyclic) x[beyond]
+  if (!term$fixed || term$cyclic) x <- x[!beyond]
+  period <- if (term$cyclic) smooth_period(term$period, value) %||% diff(usual)
+  if (isTRUE(period > 0)) x <- min(x) + (x - min(x)) %% period
+  knots <- smooth_knots(term, x, period)
+  about <- new_about(term$label, time_prototype(value))
+  domain <- spline_domain(with_far_knots(knots, apart), period, term$fixed, term$label, about)
+  domain$bounded <- !term$fixed & length(knots) < length(unique(x)) - term$cyclic
+  if (any(beyond) && !term$cyclic) domain$usual <- usual
+  domain
+}
 
 # A `period` in the units of the variable, or NULL.
 smooth_period <- function(period, value) {

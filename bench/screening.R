@@ -3,8 +3,7 @@
 #   Rscript bench/screening.R [section ...]
 #
 # The sections are responses, inputs, terms, slips, alarms, tails, real, time, and fresh, whose
-# problems set none of the constants. Needs airGRdatasets, and the packages of
-# bench/problems-real.R.
+# problems set none of the constants. Needs airGRdatasets, and the packages of problems-real.R.
 
 library(funkern)
 for (file in c("peers", "problems", "problems-real", "problems-fresh", "battery")) {

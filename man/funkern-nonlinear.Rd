@@ -35,7 +35,7 @@ range. There \code{F} goes on in a straight line.
 
 The candidates include all those of a linear term, so a surface costs little accuracy when the
 truth is linear. The others are priors for the slope of \code{F} in \code{x}, which may be large in some
-places and near zero elsewhere.
+places and near zero elsewhere, or may have one shape in \code{x} at every \code{s}.
 }
 
 \section{Limits}{
@@ -46,7 +46,8 @@ knots and the reference. Where no intercept or scalar term takes the response's 
 surface does: that shows in \code{coef()} and \code{tidy()}, and not against a reference. A gap in \code{x}
 is filled by its expected value, which leaves a small bias where \code{F} bends; \code{max_gap = 0} drops
 such rows of a series instead. Where the curves never take some value at some position, the
-surface rests on its prior. Operators other than \code{\link[=op_lag]{op_lag()}}, and \code{change} in \code{\link[=kernel_effect]{kernel_effect()}},
+surface rests on its prior. A faint effect beside a strong one of another shape may be missed,
+and lie outside the band. Operators other than \code{\link[=op_lag]{op_lag()}}, and \code{change} in \code{\link[=kernel_effect]{kernel_effect()}},
 are refused with an error of class \code{funkern_error_surface}.
 }
 

@@ -158,7 +158,7 @@ all the fields.
 Noise that is correlated across a field is whitened by predicting each cell from its earlier
 neighbours. \code{ar} is then 0 to 4, and counts their distances: 2, 4, 6 or 10 neighbours in a plane,
 and 3, 9, 13 or 16 in a volume. Unless it is 0, the tuning also allows for correlation of longer
-range. With fewer than ten fields, the bands take about 40 tiles as their clusters.
+range. With fewer than ten fields, the bands take 16 to 40 tiles as their clusters.
 }
 
 \section{Gaps}{
