@@ -64,7 +64,10 @@ domain_values.default <- function(domain, x, at) {
 # nolint end
 
 # The weight of each grid point in the value at each x.
-spline_columns <- function(domain, x) domain_values(domain, diag(length(domain$grid)), x)
+spline_columns <- function(domain, x) {
+  units <- diag(length(domain$grid))
+  if (identical(x, domain$grid)) units else domain_values(domain, units, x)
+}
 
 # Where some points lie on a grid, as in src/nodes.h: the point to the `left`, and the `share` of the
 # way to the next.

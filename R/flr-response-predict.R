@@ -109,20 +109,19 @@ response_values <- function(fit, rows, curve, t, errors = FALSE) {
 }
 
 # The ends of the prediction intervals about the values `found` at `t`, as distances from them. The
-# noise's size is known only from so many curves, which widens them as a t interval is.
+# noise's size is estimated, which widens them as a t interval is.
 prediction_reach <- function(fit, found, t, level) {
   noise <- residual_law(fit)
   tail <- (1 + level) / 2
   ends <- quantile(noise$standard, c(1 - tail, tail), names = FALSE)
   size <- size_at(noise$sizes, t)
-  half <- diff(ends) / 2 * qt(tail, max(noise$curves - 1, 2)) / qnorm(tail) * size
+  half <- diff(ends) / 2 * qt(tail, noise$df) / qnorm(tail) * size
   reach <- sqrt(half^2 + qnorm(tail)^2 * (found$se^2 + found$unseen))
   list(mean(ends) * size - reach, mean(ends) * size + reach)
 }
 
-# The noise of a curve of mean weight: its `sizes` along t, and a sample of it at a `standard` size,
-# from so many `curves`. A residual's variance falls short of the noise's by that of its fitted
-# value.
+# The noise of a curve of mean weight: its `sizes` along t with their `df`, and a sample of it at a
+# `standard` size. A residual's variance falls short of the noise's by that of its fitted value.
 residual_law <- function(fit) {
   if (!keeps_rows(fit)) {
     points <- fit$response$sample
@@ -144,7 +143,11 @@ sample_law <- function(residuals, s, se, curves) {
   sizes <- local_sizes(residuals, s, response_knots)
   standard <- residuals / size_at(sizes, s)
   sizes$size <- sqrt(sizes$size^2 + as.vector(tapply(se^2, sizes$bin, mean)))
-  list(sizes = sizes, standard = standard, curves = length(curves))
+  # A variance from n values has 2 n / (kurtosis - 1) degrees of freedom.
+  squares <- pmin.int(standard^2, noise_clip^2)
+  count <- min(length(curves), length(s) / length(sizes$size)) - 1
+  df <- count * min(2 * mean(squares)^2 / stats::var(squares), 1, na.rm = TRUE)
+  list(sizes = sizes, standard = standard, df = max(df, 2))
 }
 
 # The training curves' observed points, with their `fitted` values.
