@@ -71,10 +71,11 @@ block_error_sums <- function(block, theta) {
 
 response_heading <- function(fit) {
   lines <- fit_heading(fit)
+  lines <- lines[cumsum(startsWith(lines, "Data: ")) == 0L]
   aside <- NROW(fit$response$set_aside)
   grouped <- !is.null(fit$units$design$block$group)
   c(
-    sub("Regression on curves", "Regression of curves", lines[seq_len(grep("^Data: ", lines)[1L] - 1L)], fixed = TRUE),
+    sub("Regression on curves", "Regression of curves", lines, fixed = TRUE),
     paste0(
       "Data: ", counted(fit$response$points, "point"), " of ",
       counted(fit$state$curves, "curve"),
@@ -130,7 +131,9 @@ summary.funkern_response <- function(object, ...) {
 }
 
 #' @export
-nobs.funkern_response <- function(object, ...) as.integer(check_fit(kernel_fit(object))$state$curves)
+nobs.funkern_response <- function(object, ...) {
+  as.integer(check_fit(kernel_fit(object))$state$curves)
+}
 
 #' @export
 sigma.funkern_response <- function(object, ...) response_scores(check_fit(kernel_fit(object)))$sigma

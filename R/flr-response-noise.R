@@ -13,7 +13,8 @@ response_pilot <- function(design, controls) {
   curves <- each_block(whole, block_curve_errors, theta)
   sizes <- unlist(lapply(curves, `[[`, "points"))
   aside <- if (screens(controls)) join(wild_curves(curves), pilot$design$screen$rows)
-  table <- if (any(lengths(aside) > 0L)) do.call(rbind, each_block(whole, aside_points, theta, aside))
+  tables <- if (any(lengths(aside) > 0L)) each_block(whole, aside_points, theta, aside)
+  table <- do.call(rbind, as.list(tables))
   free <- sum(kernel_sizes(design$model)[kernel_names(design$model) == "(Intercept)"])
   list(
     aside = aside, table = table, curves = length(sizes), points = sum(sizes) - NROW(table),
@@ -26,7 +27,8 @@ response_pilot <- function(design, controls) {
 block_curve_errors <- function(block, theta) {
   errors <- abs(block$y - block_forward(block, theta))
   list(
-    points = block$segments, weight = block$weight[cumsum(block$segments)] %||% (0 * block$curve + 1),
+    points = block$segments,
+    weight = block$weight[cumsum(block$segments)] %||% rep.int(1, length(block$segments)),
     error = pmax.int(run_medians(errors, block$segments), 1e-8 * noise_size(block$y))
   )
 }
@@ -48,10 +50,9 @@ aside_points <- function(block, theta, aside) {
   rows <- aside[[block$chunk %||% 1L]]
   if (length(rows)) {
     row <- as.character(block$labels[rep.int(block$curve, block$segments)[rows]])
-    data.frame(
-      row = if (is.null(block$chunk)) row else paste(row, "of chunk", block$chunk), t = block$t[rows],
-      residual = (block$y - block_forward(block, theta))[rows], at = block$among[rows]
-    )
+    if (!is.null(block$chunk)) row <- paste(row, "of chunk", block$chunk)
+    residual <- (block$y - block_forward(block, theta))[rows]
+    data.frame(row = row, t = block$t[rows], residual = residual, at = block$among[rows])
   }
 }
 

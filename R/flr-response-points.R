@@ -77,7 +77,8 @@ most_own_points <- 2^21
 check_points <- function(points, plan) {
   label <- plan$model$response
   if (!all(is.finite(points$value))) stop_input(label, "has an infinite value.", "Correct it.")
-  if (any(abs(unit_scale(range(points$s), plan$axis$grid) - 0.5) > 0.5 + 1 / length(plan$axis$knots))) {
+  beyond <- abs(unit_scale(range(points$s), plan$axis$grid) - 0.5) - 0.5
+  if (any(beyond > 1 / length(plan$axis$knots))) {
     stop_response(
       label, "has points beyond the range that it has in the first chunk.",
       "Put first a chunk whose curves span the whole range."
@@ -115,6 +116,7 @@ block_error_sample <- function(block, theta, aside, chunks) {
   points <- list(s = block$t, value = errors, sizes = block$segments)
   points <- keep_points(points, !seq_along(errors) %in% aside[[block$chunk %||% 1L]])
   if (length(points$s)) {
-    c(some_curves(points, 20000 / chunks, ceiling(200 / chunks)), spread = noise_size(block$y * root))
+    points <- some_curves(points, 20000 / chunks, ceiling(200 / chunks))
+    c(points, spread = noise_size(block$y * root))
   }
 }

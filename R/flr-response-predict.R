@@ -125,7 +125,8 @@ prediction_reach <- function(fit, found, t, level) {
 residual_law <- function(fit) {
   if (!keeps_rows(fit)) {
     points <- fit$response$sample
-    return(sample_law(points$value * sqrt(fit$state$weight_scale), points$s, 0 * points$s, points$sizes))
+    residuals <- points$value * sqrt(fit$state$weight_scale)
+    return(sample_law(residuals, points$s, 0 * residuals, points$sizes))
   }
   points <- curve_points(fit$response$y)
   owner <- point_owners(points)
@@ -139,6 +140,7 @@ residual_law <- function(fit) {
   sample_law((points$value[used] - found$mean) * root, s, found$se * root, curves)
 }
 
+# That law from some `residuals` at the places `s`, whose fitted values have errors `se`.
 sample_law <- function(residuals, s, se, curves) {
   sizes <- local_sizes(residuals, s, response_knots)
   standard <- residuals / size_at(sizes, s)

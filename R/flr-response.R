@@ -23,7 +23,9 @@ fit_curve_response <- function(frame, source, controls, na_action) {
   if (!is.null(source$chunks)) {
     response <- list(column = 1L, label = label)
     pieces <- piece_blueprint(units$blueprint, prepared, frame, response, na_action)
-    units$design[c("chunks", "prepare", "blueprint")] <- list(source$chunks, "flr_piece_block", pieces)
+    units$design <- c(
+      units$design, list(chunks = source$chunks, prepare = "flr_piece_block", blueprint = pieces)
+    )
     units[c("offset", "na.action", "row_names")] <- NULL
   }
   check_response_terms(units, axis)
@@ -74,7 +76,9 @@ fit_curves <- function(units, axis, controls) {
     axis = axis, set_aside = pilot$table[c("row", "t", "residual")], points = pilot$points,
     sample = sample, leading = noise$leading
   )
-  if (keeps_rows(fit)) fit$response[c("y", "aside")] <- list(units$design$block$curves, pilot$table$at)
+  if (keeps_rows(fit)) {
+    fit$response[c("y", "aside")] <- list(units$design$block$curves, pilot$table$at)
+  }
   with_level(fit, plan$level)
 }
 
