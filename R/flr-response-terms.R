@@ -36,10 +36,11 @@ first_nodes <- function(units, points) {
   min(max(round(wanted), 256), most_nodes[["surface"]])
 }
 
-# Does a surface that was cut to so many `nodes` spend over a quarter of them?
+# Does a surface that was cut to so many `nodes` spend over a quarter of them, and could it have
+# more?
 lacks_nodes <- function(fit, nodes) {
   cut <- vapply(fit$design$model$kernels, function(kernel) isTRUE(kernel$domain$cut), NA)
-  any(fit$tuning$term_edf[cut] > nodes / 4)
+  nodes < most_nodes[["surface"]] && any(fit$tuning$term_edf[cut] > nodes / 4)
 }
 
 # The engine's model: the functional terms and smooths, the scalar columns, the intercept, and the

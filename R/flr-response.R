@@ -64,7 +64,7 @@ fit_curves <- function(units, axis, controls) {
     design <- point_design(units, plan)
     fit <- fit_whitened(design, noise, controls)
     sample <- error_sample(plain_view(design), fit$theta)
-    finer <- is.null(controls$reused) && nodes < most_nodes[["surface"]] && lacks_nodes(fit, nodes)
+    finer <- is.null(controls$reused) && lacks_nodes(fit, nodes)
     if (pass == 3L || !finer && !noise_has_shrunk(noise, sample)) break
     if (finer) nodes <- min(4 * nodes, most_nodes[["surface"]])
     noise <- response_noise(sample, axis, pilot$spent)
