@@ -5,7 +5,8 @@
 # `offsets`, a row each; or it smooths, given the `taps` of a test function along each axis.
 filter_fields <- function(block, filter) {
   smooths <- !is.null(filter[["taps"]])
-  block$filter <- if (smooths) smoothing_neighbours(block, filter$taps) else whitening(block, filter)
+  found <- if (smooths) smoothing_neighbours(block, filter$taps) else whitening(block, filter)
+  block$filter <- found
   block$y <- .Call(ffi_filter, block, block$raw_y, runtime())
   if (smooths) block$weight <- (block$weight %||% 1) * !untapped_rows(block)
   block

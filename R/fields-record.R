@@ -27,7 +27,9 @@ field_record <- function(u, f, operators, time, known, arg, data) {
     if (signal$curves != first$curves) {
       stop_input(
         signal$arg,
-        sprintf("has %s, but `%s` has %d.", counted(signal$curves, "field"), first$arg, first$curves),
+        sprintf(
+          "has %s, but `%s` has %d.", counted(signal$curves, "field"), first$arg, first$curves
+        ),
         "Give one for each, with NA for what was not observed."
       )
     }
@@ -57,7 +59,10 @@ shared_axes <- function(given, known) {
       return(check_dimension(axes, known, one$arg))
     }
   }
-  first <- given[[1L]]
+  assumed_axes(given[[1L]], known)
+}
+
+assumed_axes <- function(first, known) {
   if (!is.null(known) && identical(unname(dim(first$x)), known$shape)) {
     return(known$axes)
   }

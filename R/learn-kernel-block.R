@@ -12,9 +12,11 @@
 #'   and the output's name `arg`, with a table's `order`.
 #' @noRd
 find_rows <- function(record, stencils, variables = list()) {
-  if (on_fields(record$axis)) {
-    return(find_field_rows(record, stencils, variables))
-  }
+  find <- if (on_fields(record$axis)) find_field_rows else find_line_rows
+  find(record, stencils, variables)
+}
+
+find_line_rows <- function(record, stencils, variables) {
   output <- record$output
   axis <- record$axis
   inputs <- record$inputs

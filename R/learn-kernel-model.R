@@ -28,16 +28,7 @@ kernel_setup <- function(u, f, operator, intercept = NULL, covariates = NULL, da
     record <- table_record(variables, operators, data, max_gap)
     check_row_order(needed, read, data, record)
   }
-  if (on_fields(record$axis)) {
-    refuse_on_fields(c(max_gap = isTRUE(max_gap > 0)), "Leave it out: cells are never filled.")
-  }
-  stencils <- operators
-  for (k in seq_along(operators)) {
-    stencils[[k]] <- training_stencil(operators[[k]], record$axis)
-    if (on_fields(record$axis)) next
-    stencils[[k]]$channels <- record$inputs[[k]][["channels"]]
-    stencils[[k]]$gaps <- gap_rule(stencils[[k]], record$inputs[[k]], max_gap)
-  }
+  stencils <- Map(training_stencil, operators, record$inputs, list(record$axis), list(max_gap))
   rows <- find_rows(record, stencils, variables)
   check_skipped_steps(record, stencils, rows$points)
   check_some_rows(rows$points, record$output$arg)
@@ -139,16 +130,21 @@ by_role <- function(name) sprintf("by %s", name)
 #' Discretise an operator for a fit, which must not hold the caller's environment
 #'
 #' @param operator A `funkern_operator`.
+#' @param input Its signal.
 #' @param axis The lattice.
+#' @inheritParams kernel_setup
 #' @noRd
-training_stencil <- function(operator, axis) {
+training_stencil <- function(operator, input, axis, max_gap) {
   operator$by <- NULL
   if (on_fields(axis)) {
+    refuse_on_fields(c(max_gap = isTRUE(max_gap > 0)), "Leave it out: cells are never filled.")
     return(field_stencil(operator, axis))
   }
   if (operator$kind == "custom") operator$g <- self_contained(operator$g)
   stencil <- discretise(operator, axis$step)
   check_stencil_fits(stencil, axis$size)
+  stencil$channels <- input[["channels"]]
+  stencil$gaps <- gap_rule(stencil, input, max_gap)
   stencil
 }
 

@@ -194,8 +194,7 @@ learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lam
     label <- setup$response %||% output_label(call[["f"]], !is.null(pieces))
     design <- kernel_design(errors$setup, label)
     fields <- kernel_fields(errors$setup, design, errors$width, covariates)
-    # The record may be a copy of all the data, which only snapshots read again.
-    if (is.null(errors$track)) errors$setup$record <- NULL
+    errors <- without_record(errors)
     c(errors$setup, list(design = design, errors = errors, fields = fields))
   }
   prepare <- function(max_gap) {
@@ -226,6 +225,12 @@ learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lam
   fit <- fit_with_gaps(prepare, estimate, max_gap)
   warn_set_aside(list(fit))
   fit
+}
+
+# The record may be a copy of all the data, which only snapshots read once the design is made.
+without_record <- function(errors) {
+  if (is.null(errors$track)) errors$setup$record <- NULL
+  errors
 }
 
 #' Check that the arguments given suit the kind of data

@@ -45,7 +45,9 @@ augment.funkern_fit <- function(x, data = NULL, newdata = NULL, # nolint: object
     request <- c(list(x, newdata, interval = interval, level = conf.level, ...), extra)
     columns <- utils::modifyList(as.list(columns), predicted_columns(request))
   }
-  table <- if (operator) {
+  table <- if (is_fields(columns$.fitted)) {
+    augment_cells(columns, data)
+  } else if (operator) {
     augment_points(columns, data)
   } else {
     augment_regression(columns, x, data, newdata)
@@ -163,9 +165,6 @@ match_training <- function(observed, data, response) {
 #' @noRd
 augment_points <- function(columns, data) {
   form <- columns$.fitted
-  if (is_fields(form)) {
-    return(augment_cells(columns, data))
-  }
   many <- is_functional(form) || is.matrix(form) && !has_own_times(form) && ncol(form) > 1L
   flat <- lapply(columns, function(column) as.vector(if (many) t(as.matrix(column)) else column))
   curves <- if (many) NROW(form) else 1L

@@ -30,22 +30,8 @@ revise_field_noise <- function(job, estimate) {
 # The noise's autoregression, if it gains enough on the job's; else NULL. Its coefficients keep
 # their `field`, which is the view's filter.
 better_field_ar <- function(job, theta, unit) {
-  order <- job$controls$ar
-  if (isTRUE(order > most_field_order)) {
-    stop_input("ar", "is over 4, the highest order on fields.", "Give 0 to 4, or leave it out.")
-  }
-  view <- if (length(job$ar)) set_view(job$view, filter = NULL) else job$view
-  scores <- clipped_scores(view, theta, unit)
-  look <- function(order) neighbour_moments(view, theta, scores, order, job$model$dimension)
-  # The nearest neighbours are cheap to look at, and enough to show that there is no correlation.
-  seen <- look(order %||% 1L)
-  if (is.null(order) && (length(job$ar) || best_field_order(seen) > 0L)) {
-    for (wider in most_field_order:1L) {
-      seen <- look(wider)
-      if (seen$count >= job$moments$count / 10) break
-    }
-  }
-  order <- order %||% best_field_order(seen)
+  seen <- noise_neighbours(job, theta, unit)
+  order <- job$controls$ar %||% best_field_order(seen)
   if (order == 0L || !(seen$count > 0 && seen$covariance[1L] > 0)) {
     return(NULL)
   }
@@ -57,6 +43,29 @@ better_field_ar <- function(job, theta, unit) {
   if (!length(job$ar) || sum(taps * seen$covariance %*% taps) > 1.01 * best$variance) {
     structure(best$coef, field = c(filter, order = order))
   }
+}
+
+# The `neighbour_moments()` of the residuals, of the order asked for or the highest that is useful.
+noise_neighbours <- function(job, theta, unit) {
+  order <- job$controls$ar
+  if (isTRUE(order > most_field_order)) {
+    stop_input("ar", "is over 4, the highest order on fields.", "Give 0 to 4, or leave it out.")
+  }
+  view <- if (length(job$ar)) set_view(job$view, filter = NULL) else job$view
+  scores <- clipped_scores(view, theta, unit)
+  look <- function(order) neighbour_moments(view, theta, scores, order, job$model$dimension)
+  if (!is.null(order) || length(job$ar) == 0L) {
+    # The nearest neighbours are cheap to look at, and enough to show that there is no correlation.
+    seen <- look(order %||% 1L)
+    if (!is.null(order) || best_field_order(seen) == 0L) {
+      return(seen)
+    }
+  }
+  for (order in most_field_order:1L) {
+    seen <- look(order)
+    if (seen$count >= job$moments$count / 10) break
+  }
+  seen
 }
 
 # A cell and its neighbours up to an `order`, nearest first: their `offsets` and `orders`.
@@ -151,7 +160,8 @@ describe_field_noise <- function(fit) {
       )
     },
     if (fit$state$size < fit$state$count) {
-      paste0(" Tuning gave the cells an effective number of ", format_count(round(fit$state$size)), ".")
+      size <- format_count(round(fit$state$size))
+      paste0(" Tuning gave the cells an effective number of ", size, ".")
     }
   )
 }

@@ -5,8 +5,8 @@
 revise_overhang <- function(job, estimate) {
   controls <- job$controls
   open <- c(
-    job$model$operator, is.null(job$model$dimension), !is.null(job$view), is.null(job$sought), controls$method != "tlse",
-    lengths(controls[c("ar", "test_function", "family")]) == 0L
+    job$model$operator, is.null(job$model$dimension), !is.null(job$view), is.null(job$sought),
+    controls$method != "tlse", lengths(controls[c("ar", "test_function", "family")]) == 0L
   )
   if (all(open) && may_outlast(job, estimate)) {
     job <- with_overhang(job)

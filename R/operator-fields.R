@@ -1,5 +1,5 @@
-# Operators on fields, discretised. A stencil here has the operator's fields; the kernel's `grid` and
-# `weights`; the input's `steps`; and for each axis the cells read `before` and `after` an
+# Operators on fields, discretised. A stencil here has the operator's fields; the kernel's `grid`
+# and `weights`; the input's `steps`; and for each axis the cells read `before` and `after` an
 # output. That of a box also has its two `lags`, in cells.
 
 # A radial kernel's points are bounded by the tile of src/sweep.h. Past these many offsets a pass

@@ -93,7 +93,8 @@ random_fields <- function(family) {
   draw <- function() array(rnorm(n * prod(shape)), c(n, shape))
   axes <- lapply(shape, function(size) seq_len(size) * pick(1, 1, 1.3, -1))
   u <- draw()
-  blur <- function(x) as.array(apply_operator(op_convolution(radius = 2, boundary = "zero"), x, 3:1))
+  lens <- op_convolution(radius = 2, boundary = "zero")
+  blur <- function(x) as.array(apply_operator(lens, x, 3:1))
   unit <- function(x) as_fields(x, lapply(shape, seq_len))
   y <- array(draws[[family]](c(blur(unit(u)) + chance(0.5) * blur(unit(draw()))) / 15), dim(u))
   if (chance(0.3)) u[sample(length(u), 3)] <- pick(NA, 999)
@@ -112,7 +113,7 @@ random_field_call <- function(family) {
   if (chance(0.2)) operator$by <- pick(quote(g), quote(z))
   call <- call("learn_kernel", quote(table$u), quote(table$y), operator, data = quote(table))
   if (chance(0.2)) {
-    pieces <- quote(lapply(split(table, table$id %/% 2), function(x) list(u = x$u, f = x$y, data = x)))
+    pieces <- quote(lapply(split(table, table$id %/% 2), function(x) c(x, list(f = x$y))))
     call <- call("learn_kernel", call("chunks", call("unname", pieces)), operator = operator)
   }
   call$family <- family

@@ -10,7 +10,7 @@ lattice_offsets <- function(shape) {
 
 lattice_distances <- function(shape) sqrt(Reduce(`+`, lapply(lattice_offsets(shape), `^`, 2)))
 
-# A list of Gaussian fields of unit variance, whose `correlation` is a function of distance in cells.
+# A list of Gaussian fields of unit variance, with a `correlation` at each distance in cells.
 gaussian_fields <- function(n, shape, correlation, white = stats::rnorm) {
   gain <- sqrt(pmax(Re(stats::fft(correlation(lattice_distances(shape)))), 0))
   lapply(seq_len(n), function(i) {
@@ -25,7 +25,8 @@ gaussian_at <- function(range) function(r) exp(-r^2 / (2 * range^2))
 
 
 field_inputs <- list(
-  matern = matern_at(3), gaussian = gaussian_at(2), rough = function(r) exp(-r / 5), smooth = matern_at(6)
+  matern = matern_at(3), gaussian = gaussian_at(2), rough = function(r) exp(-r / 5),
+  smooth = matern_at(6)
 )
 
 # The last has a tenth of its variance at long range, which near neighbours hardly predict.
@@ -114,7 +115,8 @@ with_outputs <- function(problem, kernel, noise, level = 0.3) {
   problem$truth <- kernel(problem$grid)
   clean <- drop(problem$design %*% (trapezoid(problem$grid) * problem$truth))
   shape <- dim(problem$u[[1]])
-  noisy <- clean + level * stats::sd(clean) * unlist(field_noises[[noise]](length(problem$u), shape))
+  errors <- unlist(field_noises[[noise]](length(problem$u), shape))
+  noisy <- clean + level * stats::sd(clean) * errors
   arrays <- lapply(split(noisy, rep(seq_along(problem$u), each = prod(shape))), array, shape)
   problem$f <- as_fields(unname(arrays), attr(problem$u, "axes"))
   problem

@@ -11,7 +11,7 @@ slow_shift <- function(u, offset, boundary) {
   shifted
 }
 
-# A radial operator of one array, for a kernel with some `values` on the multiples of the finest step.
+# A radial operator of one array, for a kernel's `values` on the multiples of the finest step.
 slow_radial <- function(u, steps, kind, radius, values, boundary) {
   offsets <- as.matrix(expand.grid(lapply(floor(radius / steps + 1e-9), function(n) -n:n)))
   shift <- function(by) slow_shift(u, by, boundary)

@@ -9,7 +9,9 @@ masked_block <- function(shape, operator) {
 }
 
 # Each row's field, and then its indices.
-row_places <- function(block) cbind(row_curves(block), arrayInd(row_slots(block), block$lattice$shape))
+row_places <- function(block) {
+  cbind(row_curves(block), arrayInd(row_slots(block), block$lattice$shape))
+}
 
 test_that("a row is whitened by the neighbours that it has, in every product", {
   withr::local_seed(1)

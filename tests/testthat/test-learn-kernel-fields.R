@@ -74,7 +74,8 @@ test_that("the default finds a kernel, and tells white noise from correlated", {
   white <- with(blurred_fields(), learn_kernel(u, f, operator))
   expect_length(white$tuning$ar, 0)
   expect_equal(coef_curve(white)$estimate, bump(0:4), tolerance = 0.05)
-  gain <- apply_operator(op_convolution(radius = 4), random_fields(1, c(9, 9)) * 0 + 1, coef(white)[-1])
+  ones <- random_fields(1, c(9, 9)) * 0 + 1
+  gain <- apply_operator(op_convolution(radius = 4), ones, coef(white)[-1])
   expect_equal(kernel_effect(white)$estimate, gain[[1]][5, 5])
 
   data <- blurred_fields(range = 2)

@@ -11,7 +11,7 @@ test_that("each radial operator equals its sum, at each boundary, with a mask", 
     for (kind in c("convolution", "nonlocal", "aggregation")) {
       for (boundary in c("interior", "zero", "periodic")) {
         got <- apply_operator(radial_operator(kind, lattice$radius, boundary = boundary), u, values)
-        slow <- lapply(as.list(u), slow_radial, lattice$steps, kind, lattice$radius, values, boundary)
+        slow <- with(lattice, lapply(u, slow_radial, steps, kind, radius, values, boundary))
         expect_equal(as.list(got), slow, tolerance = 1e-12, label = paste(kind, boundary))
       }
     }
@@ -108,4 +108,15 @@ test_that("an operator that does not suit its input is refused", {
   expect_error(op_convolution(list(0:1)), "two sides", class = "funkern_error_input")
   expect_output(print(op_convolution(radius = 2)), "radial kernel of radius 2")
   expect_output(print(op_convolution(list(0:1, 2:3))), "[0, 1] x [2, 3]", fixed = TRUE)
+})
+
+test_that("threads do not change a sweep or its products", {
+  withr::local_seed(5)
+  u <- random_fields(1, c(420, 400))
+  block <- operator_design(u, u, op_nonlocal(20, "zero"))$block
+  products <- function(threads) {
+    withr::local_options(funkern.threads = threads)
+    list(block_gram(block), block_adjoint(block, block$y), store_small_radial(block)$columns)
+  }
+  expect_equal(products(2), products(1))
 })
