@@ -13,7 +13,7 @@
   arrays <- field_arrays(x)
   blank <- is.atomic(value) && length(value) == 1L && is.na(value)
   arrays[i] <- if (blank) list(NULL) else field_arrays(fields_on(value, field_axes(x), "value"))
-  new_fields(arrays, field_axes(x))
+  `attr<-`(new_fields(arrays, field_axes(x)), "snapshots", attr(x, "snapshots"))
 }
 
 #' @export

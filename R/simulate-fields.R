@@ -42,12 +42,13 @@ field_example <- function(example, n, decay, points, dimension) {
 }
 
 # The Fourier transform of each column of a radial stencil of half the period, with a row per wave.
-# If an axis is `odd`, the stencil is multiplied by that component of y / |y|, and the transform by i.
+# An `odd` axis multiplies the stencil by that component of y / |y|, and the transform by i.
 stencil_transform <- function(stencil, odd = 0L) {
   offsets <- radial_offsets(stencil)
   shape <- radial_cells(stencil) + 1L
   cell <- drop(offsets$index %*% axis_strides(shape)) + 1L
-  factor <- if (odd > 0L) offsets$index[, odd] * stencil$step / pmax(offsets$distance, 1e-300) else 1
+  factor <- 1
+  if (odd > 0L) factor <- offsets$index[, odd] * stencil$step / pmax(offsets$distance, 1e-300)
   columns <- matrix(0, prod(shape), length(stencil$grid) + 1L)
   for (k in 1:2) columns[cbind(cell, offsets$column + k)] <- offsets$shares[k, ] * factor
   angles <- tcrossprod(seq_len(shape[1L]) - 1) * 2 * stencil$step

@@ -14,8 +14,8 @@ test_function <- function(width, step) {
 
 # The same for each axis of fields with these `steps`. Filtered snapshots are smooth, so a wide
 # function need read only some of the lines, evenly spaced and at most seven.
-field_test_function <- function(width, steps) {
-  taps <- lapply(steps, function(step) test_function(width, step) %||% 1)
+field_test_function <- function(widths, steps) {
+  taps <- Map(function(width, step) test_function(width, step) %||% 1, widths, steps)
   taps[-1L] <- lapply(taps[-1L], function(taps) {
     reach <- length(taps) %/% 2L
     taps <- taps * (-reach:reach %% (reach %/% 4L + 1L) == 0L)
@@ -88,13 +88,13 @@ input_errors <- function(smooth, f, setup) {
   runs <- usable_spans(setup$rows)
   steps <- default_steps(quality, setup)
   # A run loses as many rows as the test function is wide.
-  chosen <- step * min(steps, runs[["typical"]] / 3)
+  chosen <- step * pmin(steps, runs$typical / 3)
   widest <- step * size_limits$solve
-  width <- check_number(smooth %||% min(chosen, widest), "smooth", 0)
-  if (width / step >= runs[["longest"]]) {
+  width <- check_number(smooth %||% min(max(chosen), widest), "smooth", 0)
+  if (!is.null(smooth) && width / step >= runs$longest) {
     stop_input(
       "smooth", sprintf("is %g, but no run of usable outputs is that long.", width),
-      sprintf("Give a width well under %g, in the units of the grid.", step * runs[["longest"]]),
+      sprintf("Give a width well under %g, in the units of the grid.", step * runs$longest),
       class = c("empty", "input")
     )
   }
@@ -105,22 +105,24 @@ input_errors <- function(smooth, f, setup) {
       class = "size"
     )
   }
-  taps <- if (fields) field_test_function(width, axis$steps) else test_function(width, step)
+  taps <- test_function(width, step)
+  if (fields) taps <- field_test_function(pmin(width, smooth %||% chosen), axis$steps)
   errors <- list(width = width, taps = taps, setup = setup)
   if (is.null(quality)) errors else snapshot_errors(errors, quality)
 }
 
-# The `typical` and the `longest` run of rows, in the finest steps. On fields these are the least of
-# any axis, and are judged along the others by the box that holds the rows.
+# The `typical` run of rows along each axis, in the finest steps, and the `longest` that all axes
+# have. Beyond the first axis, a run is taken to span the box that holds the rows.
 usable_spans <- function(rows) {
   runs <- as.double(rows$runs$length)
-  spans <- c(typical = sum(runs^2) / sum(runs), longest = max(runs))
-  if (!on_fields(rows$axis)) {
-    return(spans)
+  across <- NULL
+  if (on_fields(rows$axis)) {
+    places <- arrayInd(unique(rows$runs$slot), rows$axis$shape)[, -1L, drop = FALSE]
+    across <- apply(places, 2L, function(x) diff(range(x)) + 1)
   }
-  steps <- rows$axis$steps / rows$axis$step
-  places <- arrayInd(unique(rows$runs$slot), rows$axis$shape)[, -1L, drop = FALSE]
-  pmin(spans * steps[1L], min(apply(places, 2L, function(x) diff(range(x)) + 1) * steps[-1L]))
+  steps <- all_steps(rows$axis) / rows$axis$step
+  typical <- c(sum(runs^2) / sum(runs), across) * steps
+  list(typical = typical, longest = min(c(max(runs), across) * steps))
 }
 
 #' Add what is known of snapshots to the treatment of a fit's inputs
@@ -135,8 +137,10 @@ snapshot_errors <- function(errors, quality) {
   if (is.null(track)) {
     return(errors)
   }
-  if (is.null(errors$taps) || on_fields(setup$rows$axis) && !is_noisy(quality, setup)) {
-    errors$track <- if (!is_noisy(quality, setup)) track
+  noisy <- is_noisy(quality, setup)
+  filtered <- if (on_fields(setup$rows$axis)) noisy && errors$width > 0 else !is.null(errors$taps)
+  if (!filtered) {
+    errors$track <- if (!noisy) track
   } else if (quality$noise > 0) {
     errors <- noisy_errors(errors, track, quality$noise)
   }

@@ -53,14 +53,14 @@ sections <- list(
 # The errors on one movie, with rho from its clean frames.
 movie_errors <- function(seed, case, noise) {
   set.seed(seed)
-  movie <- do.call(solve_movie, case)
+  movie <- do.call(solve_movie, case) # nolint: object_usage.
   make <- list(nonlocal = op_nonlocal, aggregation = op_aggregation)[[case$kind]]
   operator <- make(case$radius, "periodic")
   spectrum <- normal_spectrum(movie$u, operator)
   mass <- spectrum$weights * spectrum$density
   truth <- case$kernel(spectrum$grid)
   vapply(noise, function(noise) {
-    pairs <- observe_movie(movie, noise)
+    pairs <- observe_movie(movie, noise) # nolint: object_usage.
     covariates <- if (case$diffusion > 0) ~diffusion
     fit <- learn_kernel(pairs$u, pairs$f, operator, covariates = covariates, data = pairs)
     sqrt(sum(mass * (coef_curve(fit, level = NULL)$estimate - truth)^2) / sum(mass * truth^2))
