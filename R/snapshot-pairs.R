@@ -41,8 +41,8 @@
 #'   days, date-times in seconds, and a `difftime` in its own units.
 #' @param order 1 or 2: the order of the time derivative.
 #' @param groups The trajectory of each snapshot. `NULL` means that there is one.
-#' @param screen Flag: replace a movie's hot pixels, with a warning? These are cells that jump in one
-#'   frame by five times the change of their neighbours, and of 99% of the frame. They get the
+#' @param screen Flag: replace a movie's hot pixels, with a warning? These are cells that jump in
+#'   one frame by five times the change of their neighbours, and of 99% of the frame. They get the
 #'   value that the adjacent frames and cells imply.
 #' @return A list with an element per inner snapshot in each of: the inputs `u` and the outputs `f`,
 #'   as curves or fields; their `times`; and their `groups`, which is `NULL` if none were given.

@@ -19,9 +19,9 @@ days, date-times in seconds, and a \code{difftime} in its own units.}
 
 \item{groups}{The trajectory of each snapshot. \code{NULL} means that there is one.}
 
-\item{screen}{Flag: replace a movie's hot pixels, with a warning? These are cells that jump in one
-frame by five times the change of their neighbours, and of 99\% of the frame. They get the value
-that the adjacent frames and cells imply.}
+\item{screen}{Flag: replace a movie's hot pixels, with a warning? These are cells that jump in
+one frame by five times the change of their neighbours, and of 99\% of the frame. They get the
+value that the adjacent frames and cells imply.}
 }
 \value{
 A list with an element per inner snapshot in each of: the inputs \code{u} and the outputs \code{f},

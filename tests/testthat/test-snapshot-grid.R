@@ -114,12 +114,13 @@ test_that("hot pixels are replaced with a warning, and noise and sparse counts a
 
 test_that("a thin axis narrows the test function along itself alone", {
   withr::local_seed(7)
-  slab <- lapply(swarm_movie$u, function(u) array(u + rnorm(3072, sd = 0.001), c(32, 32, 3)))
+  slab <- lapply(swarm_movie$u, function(u) array(c(u) + rnorm(3072, sd = 0.001), c(32, 32, 3)))
   axes <- c(attr(swarm_movie$u, "axes"), list(0:2 / 2))
   pairs <- snapshot_pairs(as_fields(slab, axes), swarm_movie$times, groups = swarm_movie$groups)
   pairs$f[[2]][1, 1, 1] <- NA
   setup <- kernel_setup(pairs$u, pairs$f, op_aggregation(0.5, "periodic"))
   errors <- input_errors(NULL, pairs$f, setup)
   expect_identical(lengths(errors$taps) > 1L, c(TRUE, TRUE, FALSE))
-  expect_equal(errors$track$f[3, 1:1024], c(pairs$f[[3]][, , 1]), tolerance = 0.5)
+  clean <- unlist(swarm_movie$u[c(2:12, 15:25)])
+  expect_lt(sd(t(tracked_field(errors$setup, errors$track))[1:1024, ] - clean), 0.0005)
 })
