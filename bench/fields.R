@@ -107,11 +107,10 @@ speed <- function() {
     for (case in cases) {
       problem <- field_problem(kind, "matern", case[[1]], case[[2]], case[[3]])
       problem <- replace(with_outputs(problem, operator_kernels$sine, "normal"), "design", NULL)
-      ours <- race(list(function() fit_fields(problem)), 0.3)
-      peer <- min(replicate(2, system.time(peer_fft(problem), FALSE)[["elapsed"]]))
+      times <- race(list(function() fit_fields(problem), function() peer_fft(problem)), 0)
       cat(sprintf(
         "%-11s radius %d, %2d of %-12s ours %.3f peer %.3f ratio %.1f\n", kind, case[[1]],
-        case[[2]], paste(case[[3]], collapse = " x "), ours, peer, peer / ours
+        case[[2]], paste(case[[3]], collapse = " x "), times[1], times[2], times[2] / times[1]
       ))
     }
   }
