@@ -7,6 +7,7 @@ sweep_room <- 4096L
 # The offsets within the radius that have no negative index. Each stands for its mirror images. It
 # has a row of `index`, a `distance`, the `column` at or below that, counted from 0, and a column
 # of `shares`: what each of its 2^d images adds to that and the next, over their quadrature weights.
+# The set `swaps` if it is the same along a volume's last two axes.
 radial_offsets <- function(stencil) {
   steps <- stencil$steps
   shape <- radial_cells(stencil) + 1L
@@ -21,6 +22,7 @@ radial_offsets <- function(stencil) {
   volume <- prod(steps) / 2^rowSums(index == 0L)
   weights <- c(stencil$weights, 1)
   list(
+    swaps = length(steps) == 3L && abs(steps[2L] / steps[3L] - 1) < 1e-14,
     index = index, distance = distance[inside], column = as.integer(column),
     shares = rbind(volume * (1 - upper) / weights[column + 1], volume * upper / weights[column + 2])
   )
@@ -51,6 +53,9 @@ flux_at <- function(sweep, cell, sign) {
 # The offsets that have `weights`, in sweeps of as many lines as fit in the cache. The stencil is
 # antisymmetric along the axis `odd`, and every sweep has some `common` fields.
 cached_sweeps <- function(offsets, weights, strides, common, odd = 0L) {
+  # At equal spacings, a volume's last two axes mirror each other too.
+  swapped <- offsets$swaps && odd < 2L
+  if (swapped) weights <- weights * (sign(offsets$index[, 2L] - offsets$index[, 3L]) + 1) / 2
   used <- which(weights != 0)
   along <- offsets$index[used, 1L]
   across <- offsets$index[used, -1L, drop = FALSE]
@@ -59,15 +64,16 @@ cached_sweeps <- function(offsets, weights, strides, common, odd = 0L) {
   last <- which(!duplicated(key, fromLast = TRUE))
   line <- match(key, key[last]) - 1L
   images <- 2L * arrayInd(seq_len(2^ncol(across)), rep(2L, ncol(across))) - 3L
-  middles <- images %*% (t(across[last, , drop = FALSE]) * strides[-1L])
+  lines <- t(across[last, , drop = FALSE])
+  middles <- images %*% (lines * strides[-1L])
+  if (swapped) middles <- rbind(middles, images %*% (lines * strides[3:2]))
   pitch <- sweep_cells + 8L * ((max(along, 0L) + 3L) %/% 4L)
   most <- sweep_room %/% pitch
   middle <- line %% most * pitch + along[last][line + 1L]
   terms <- rbind(middle - along, middle + along, offsets$column[used])
   shares <- offsets$shares[, used, drop = FALSE] * rep(weights[used], each = 2L)
-  common[c("pitch", "mirror", "signs")] <- list(
-    pitch, if (odd == 1L) -1 else 1, if (odd > 1L) -1 * images[, odd - 1L] else rep(1, nrow(images))
-  )
+  signs <- if (odd > 1L) -1 * images[, odd - 1L] else rep(1, nrow(middles))
+  common[c("pitch", "mirror", "signs")] <- list(pitch, if (odd == 1L) -1 else 1, signs)
   sorted <- order(terms[3L, ])
   lapply(unname(split(sorted, line[sorted] %/% most)), function(own) {
     lines <- min(line[own]):max(line[own]) + 1L

@@ -42,7 +42,7 @@ static stencil_sweep read_sweep(SEXP x, int width) {
                      .mirror = ffi_number_in(x, "mirror"),
                      .cell = ffi_count_in(x, "cell", -FARTHEST, FARTHEST),
                      .role = (cell_role)ffi_count_in(x, "role", CELL_UNUSED, CELL_MULTIPLIES)};
-  if ((s.folds != 2 && s.folds != 4) || s.line_count > SWEEP_ROOM / s.pitch) {
+  if ((s.folds != 2 && s.folds != 4 && s.folds != 8) || s.line_count > SWEEP_ROOM / s.pitch) {
     ffi_refuse("sweeps");
   }
   s.signs = ffi_doubles(ffi_field(x, "signs"), s.folds, "signs");

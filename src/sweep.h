@@ -14,7 +14,7 @@ enum { SWEEP_CELLS = 64, SWEEP_ROOM = 4096, SWEEP_COLUMNS = 258 };
 typedef enum { CELL_UNUSED, CELL_SUBTRACTED, CELL_MULTIPLIES } cell_role;
 
 typedef struct {
-  int line_count, folds, pitch; /* the folded lines lie `pitch` apart; each is made of 2 or 4 */
+  int line_count, folds, pitch; /* the folded lines lie `pitch` apart; each sums 2, 4 or 8 */
   const int *offsets;           /* folds x line_count: of each line's middle from the output */
   const int *reaches;           /* line_count: the cells read on each side of the middle */
   const double *signs;          /* folds */

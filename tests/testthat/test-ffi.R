@@ -37,6 +37,7 @@ use_every_routine <- function() {
   on_fields <- list(force = op_aggregation(0.17), box = op_convolution(list(c(0, 0.2), c(0, 0.2))))
   vcov(learn_kernel(images, images + rnorm(84), on_fields, ar = 1))
   apply_operator(op_aggregation(0.17), images, 1:3)
+  apply_operator(op_nonlocal(0.4), array(rnorm(64), c(1, 4, 4, 4)), 1:3)
   apply_operator(on_fields$box, images, 1:4)
 
   flr(curves(outer(rnorm(40), sin(9 * grid)) + rnorm(480, sd = 0.1), grid) ~ rnorm(40))

@@ -2,7 +2,8 @@ test_that("each radial operator equals its sum, at each boundary, with a mask", 
   withr::local_seed(1)
   lattices <- list(
     list(shape = c(75, 11), steps = c(0.1, 0.13), radius = 0.33),
-    list(shape = c(9, 10, 8), steps = c(0.3, 0.2, 0.25), radius = 0.5)
+    list(shape = c(9, 10, 8), steps = c(0.3, 0.2, 0.25), radius = 0.5),
+    list(shape = c(9, 8, 10), steps = c(0.3, 0.2, 0.2), radius = 0.5)
   )
   for (lattice in lattices) {
     u <- random_fields(2, lattice$shape, steps = lattice$steps) + 2
