@@ -93,6 +93,17 @@ check_required <- function(...) {
   }
 }
 
+#' Refuse to go on without a suggested package
+#'
+#' @param package String.
+#' @param arg String: the argument that needs it.
+#' @noRd
+check_installed <- function(package, arg) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    stop_input(arg, paste0("needs the package ", package, "."), "Install it.")
+  }
+}
+
 #' The first value unless it is NULL
 #'
 #' @param x,y Any objects.

@@ -17,7 +17,8 @@
 #' files or the database. Predictions without standard errors need neither.
 #'
 #' @param x A list of pieces, or a function of `i` that returns piece `i`. For `flr()` a piece is a
-#'   data frame. For `learn_kernel()` it is a list of `u`, `f` and perhaps `data`.
+#'   data frame. For `learn_kernel()` it is a list of `u`, `f` and perhaps `data`, or with a formula
+#'   a data frame.
 #' @param n Whole number: how many pieces the function loads. Not used with a list.
 #' @param ... Not used.
 #' @return An object of class `funkern_chunks`, to give as `data` to `flr()` or as `u` to

@@ -110,17 +110,6 @@ check_one_dimension <- function(several) {
   }
 }
 
-#' Refuse to go on without a suggested package
-#'
-#' @param package String.
-#' @param arg String: the argument that needs it.
-#' @noRd
-check_installed <- function(package, arg) {
-  if (!requireNamespace(package, quietly = TRUE)) {
-    stop_input(arg, paste0("needs the package ", package, "."), "Install it.")
-  }
-}
-
 #' Convert curves to another package's class
 #'
 #' @param x Curves, or anything that [as_curves()] takes.

@@ -15,8 +15,7 @@
 #'
 #' Functions that ignore the class, such as `unlist()`, `ifelse()`, `tapply()`,
 #' `data.table::fwrite()` and `as.matrix()` of a data frame, see complex codes and not the values.
-#' So do
-#' `var()`, `cov()` and `cor()`, which warn of discarded imaginary parts; `sd()` is refused.
+#' So do `var()`, `cov()` and `cor()`, which warn of discarded imaginary parts; `sd()` is refused.
 #' Give them `as.matrix(x)`; for a mean curve per group use `aggregate()` or dplyr.
 #'
 #' A subset keeps all the original values in memory, until `c()` is called on it.

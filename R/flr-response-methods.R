@@ -9,6 +9,9 @@ kernel_fit <- function(fit) {
 # The same, checked, for a method that needs the training curves.
 check_curves <- function(fit, arg = "object") check_rows(kernel_fit(fit), in_memory = TRUE, arg)
 
+# The rows of any fit from flr(), laid out as in the fit of a number.
+fit_units <- function(fit) fit[["units"]] %||% fit
+
 refuse_curve_response <- function(arg) {
   stop_response(
     arg, "has a response of curves, for which this is not available.",
@@ -46,8 +49,9 @@ response_tests <- function(fit) {
 response_scores <- function(fit) {
   if (!keeps_rows(fit)) {
     fit$design$blueprint$plan$noise <- NULL
-    sums <- over_blocks(plain_view(fit$design), block_error_sums, fit$theta)
-    return(list(sigma = sqrt(sums[1L] / sums[2L]), r.squared = NA_real_, deviance = sums[1L]))
+    sums <- over_blocks(plain_view(fit$design), block_squares, fit$theta)
+    left <- sums[["squares"]]
+    return(list(sigma = sqrt(left / sums[["weight"]]), r.squared = NA_real_, deviance = left))
   }
   points <- fitted_points(fit)
   weight <- curve_weights(fit$units)[point_owners(points)]
@@ -62,11 +66,6 @@ response_scores <- function(fit) {
   list(
     sigma = sqrt(left / sum(weight)), r.squared = 1 - left / sum(weight * about^2), deviance = left
   )
-}
-
-block_error_sums <- function(block, theta) {
-  weight <- block$weight %||% rep.int(1, block$size)
-  c(sum(weight * (block$y - block_forward(block, theta))^2), sum(weight))
 }
 
 response_heading <- function(fit) {
@@ -161,65 +160,7 @@ df.residual.funkern_response <- function(object, ...) df.residual(kernel_fit(obj
 #' @export
 anova.funkern_response <- function(object, ...) anova(kernel_fit(object), ...)
 
-#' @export
-plot.funkern_response <- function(x, which = "estimate", term = NULL, ...) {
-  fit <- check_fit(kernel_fit(x), "x")
-  if (!identical(unname(check_fit_panels(which, fit)), "estimate")) {
-    stop_response(
-      "which", "can only be \"estimate\" for a response of curves.", "Use plot(residuals(fit))."
-    )
-  }
-  terms <- drawn_terms(fit, term)
-  if (length(terms$fixed)) plot(fit, term = terms$fixed, ...)
-  if (length(terms$random) > 1L) {
-    old <- share_page(length(terms$random))
-    on.exit(graphics::par(old))
-  }
-  for (own in terms$random) {
-    effect <- fit$design$model$kernels[[own[1L]]]$effect
-    labels <- list(main = paste("Effect of", effect, "on", response_label(fit)), ylab = "Effect")
-    style <- utils::modifyList(c(labels, fit_panel_style), list(...))
-    do.call(plot, c(list(level_curves(fit, own)), style))
-  }
-  invisible(x)
-}
-
-# The kernels of the `fixed` terms that a plot draws, or those of each `random` effect. By default
-# these are left out, since they have no band.
-drawn_terms <- function(fit, term) {
-  terms <- if (length(term)) lapply(term, response_term, fit) else response_terms(fit)
-  random <- vapply(terms, function(own) own[1L] %in% random_kernels(fit$design$model), NA)
-  if (length(term) && any(random) && !all(random)) {
-    stop_input("term", "mixes random effects with other terms.", "Make two calls.")
-  }
-  if (all(random)) list(random = terms) else list(fixed = unname(unlist(terms[!random])))
-}
-
-# A line for each level, and a facet for each of some random effects' `terms`.
-level_ggplot <- function(fit, terms) {
-  table <- do.call(rbind, lapply(unname(terms), function(own) {
-    effect <- fit$design$model$kernels[[own[1L]]]$effect
-    cbind(term = effect, level_table(fit, own, NULL, NULL, "pointwise"))
-  }))
-  ggplot2::ggplot(table, column_mapping(x = "t", y = "estimate", group = "s")) +
-    ggplot2::geom_line(colour = line_colours(1L), alpha = 0.5) +
-    ggplot2::facet_wrap("term") +
-    ggplot2::labs(x = fit$response$axis$label, y = "Effect")
-}
-
 # nolint start: object_name.
-#' @exportS3Method ggplot2::autoplot
-autoplot.funkern_response <- function(object, term = NULL, ...) {
-  fit <- check_fit(kernel_fit(object))
-  terms <- drawn_terms(fit, term)
-  if (length(terms$random)) {
-    return(level_ggplot(fit, terms$random))
-  }
-  # One ggplot holds surfaces or curves, and by default the first.
-  surfaces <- Filter(function(k) is_surface(fit$design$model$kernels[[k]]), terms$fixed)
-  autoplot.funkern_fit(fit, if (length(term) || length(surfaces) == 0L) terms$fixed, ...)
-}
-
 #' @exportS3Method generics::tidy
 tidy.funkern_response <- function(x, type = c("coefficients", "terms"), ...) {
   fit <- check_fit(kernel_fit(x), "x")

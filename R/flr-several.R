@@ -215,16 +215,6 @@ plot.funkern_fits <- function(x, which = NULL, term = NULL, ...) {
   invisible(x)
 }
 
-# The `estimate_panels()` of each fit, under its name if there are several.
-response_panels <- function(fits, terms, request) {
-  do.call(c, lapply(seq_along(fits), function(k) {
-    lapply(estimate_panels(fits[[k]], terms, request), function(panel) {
-      if (length(fits) > 1L) panel$input <- paste(names(fits)[k], "on", panel$input)
-      panel
-    })
-  }))
-}
-
 # nolint start: object_name.
 #' @exportS3Method ggplot2::autoplot
 autoplot.funkern_fits <- function(object, ...) autoplot.funkern_fit(object, ...)

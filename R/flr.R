@@ -15,6 +15,7 @@
 #' * `fterm(x, ...)` sets the grid, penalty or integral of one term, among others: see [fterm()].
 #' * `x:z` multiplies the curves `x` by a number `z`, or gives one slope per level of a factor `z`.
 #'   In `x * z` the slope of `x` is that of the first level, and the others are differences from it.
+#' * Images, from [as_fields()] or an array, have a surface for a slope: see [funkern-surfaces].
 #' * `s(z)` is a smooth function of a number or a date: see [funkern-smooths].
 #' * `(1 | id)` and `(t | id)` are random effects: see [funkern-random].
 #' * `offset(z)` adds `z` with a coefficient of 1.

@@ -15,8 +15,8 @@
 #'
 #' Outside least squares that integral is Laplace's approximation. `groups` and a family's serial
 #' correlation are not in the likelihood, so there the criteria favour large models: use
-#' [anova()][anova.funkern_fit] or [compare_fits()]. A fit with `smooth`, or a response of curves,
-#' has no likelihood.
+#' [anova()][anova.funkern_fit] or [compare_fits()]. A response of curves has no likelihood, nor has
+#' a fit from `learn_kernel()` whose `smooth` is above 0.
 #'
 #' @section Robust fits:
 #' A fit that clips gives each row the density

@@ -18,11 +18,11 @@
 #'   formula. For `learn_kernel()` without one, `.curve` and `.x` place each point.
 #'
 #'   Training rows also get `.observed`, `.resid`, the leverage `.hat`, the Huber weight `.weight`,
-#'   `.set_aside` (was it screened out as a gross error?),
-#'   `.sigma` (the noise's scale without the row), Cook's distance `.cooksd` and the [rstandard()]
-#'   residual `.std.resid`, all `NA` where a row was not used. `.sigma` and `.cooksd` use the
-#'   formulas of [lm()], with the effective degrees of freedom and the clipped residual, so under a
-#'   penalty or the Huber loss they are approximations.
+#'   `.set_aside` (was it screened out as a gross error?), `.sigma` (the noise's scale without the
+#'   row), Cook's distance `.cooksd` and the [rstandard()] residual `.std.resid`, all `NA` where a
+#'   row was not used. `.sigma` and `.cooksd` use the formulas of [lm()], with the effective degrees
+#'   of freedom and the clipped residual, so under a penalty or the Huber loss they are
+#'   approximations.
 #' @seealso [tidy.funkern_fit()]
 #' @examplesIf requireNamespace("generics", quietly = TRUE)
 #' fit <- flr(fat ~ absorb, data = tecator_meat[1:200, ])
@@ -33,27 +33,34 @@ augment.funkern_fit <- function(x, data = NULL, newdata = NULL, # nolint: object
                                 interval = c("none", "confidence", "prediction"), level = 0.95,
                                 se_fit = FALSE, conf.level = level, ...) { # nolint: object_name.
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
-  if (!is.null(data) && !is.data.frame(data)) {
-    stop_input("data", paste0("cannot be ", describe(data), "."), "Give a data frame.")
-  }
+  check_augmented(data)
   x <- check_fit(x, "x")
-  operator <- !by_rows(x)
+  by_points <- !by_rows(x)
   columns <- if (is.null(newdata)) training_columns(check_rows(x, in_memory = TRUE, "x"))
   if (any(check_flag(se_fit, "se_fit"), !is.null(newdata), interval != "none")) {
-    extra <- if (operator && !is.null(newdata)) list(data = data)
+    extra <- if (by_points && !is.null(newdata)) list(data = data)
     extra$se.fit <- if (se_fit) TRUE
     request <- c(list(x, newdata, interval = interval, level = conf.level, ...), extra)
     columns <- utils::modifyList(as.list(columns), predicted_columns(request))
   }
   table <- if (is_fields(columns$.fitted)) {
     augment_cells(columns, data)
-  } else if (operator) {
+  } else if (by_points) {
     augment_points(columns, data)
   } else {
     augment_regression(columns, x, data, newdata)
   }
   if (is.null(newdata)) add_influence(table, x) else table
 }
+
+check_augmented <- function(data) {
+  if (!is.null(data) && !is.data.frame(data)) {
+    stop_input("data", paste0("cannot be ", describe(data), "."), "Give a data frame.")
+  }
+}
+
+# The column that each part of a prediction becomes.
+augmented_names <- c(fit = ".fitted", lwr = ".lower", upr = ".upper", se.fit = ".se.fit")
 
 # The table of a regression, with residuals for new data that hold the response.
 augment_regression <- function(columns, fit, data, newdata) {
@@ -116,8 +123,8 @@ predicted_columns <- function(request) {
     table <- parts$fit
     for (part in colnames(table)) parts[[part]] <- setNames(table[, part], rownames(table))
   }
-  names <- c(.fitted = "fit", .lower = "lwr", .upper = "upr", .se.fit = "se.fit")
-  lapply(names[names %in% names(parts)], function(name) parts[[name]])
+  parts <- parts[intersect(names(augmented_names), names(parts))]
+  setNames(parts, augmented_names[names(parts)])
 }
 
 #' Join the columns of a regression to its data

@@ -1,9 +1,8 @@
 #' Coefficients, fitted values and residuals
 #'
 #' The fitted value is \eqn{z'a + \sum_k \int \phi_k(s) g_k(s) ds}, plus any offset, through the
-#' inverse of a `family`'s link. Fits from
-#' [chunks()] or [normal_equations()] hold no rows, so they have no fitted values or residuals: use
-#' `predict()` on one piece at a time.
+#' inverse of a `family`'s link. Fits from [chunks()] or [normal_equations()] hold no rows, so they
+#' have no fitted values or residuals: use `predict()` on one piece at a time.
 #'
 #' @param object A fit from [flr()] or [learn_kernel()].
 #' @param type `"response"` is observed minus fitted. `"filtered"` is that residual after the

@@ -59,3 +59,23 @@ kernel_headings <- function(fit) {
     term_labels(kernel, fit)$heading %||% "Functional terms"
   }, "")
 }
+
+# Name the rows `index` of a fit's block: by row name, by place in a series, or as "curve:place".
+row_labels <- function(fit, index) {
+  if (is.null(fit$layout)) {
+    return(as.character(fit$row_names[index]))
+  }
+  layout <- fit$layout
+  runs <- layout$runs
+  starts <- cumsum(runs$length) - runs$length + 1L
+  run <- findInterval(index, starts)
+  if (on_fields(layout)) {
+    return(cell_labels(runs$curve[run], runs$slot[run] + index - starts[run], layout))
+  }
+  place <- match(runs$slot[run] + index - starts[run], layout$slot)
+  if (!is.null(runs$series)) {
+    return(as.character(layout$form$attributes$names[place]))
+  }
+  if (isTRUE(layout$form$falling)) place <- length(layout$slot) + 1L - place
+  paste0(if (layout$curves > 1L) paste0(runs$curve[run], ":"), place)
+}

@@ -84,8 +84,7 @@ describe_penalty <- function(term, fit) {
   kernel <- fit$design$model$kernels[[term]]
   weights <- fit$tuning$choices$terms[[term]]$choice$weight
   if (!is.null(kernel$domain$levels)) {
-    fit$controls$tune <- "reml"
-    return(paste0("Variance of ", kernel$name, ": ", describe_origin(fit, NULL), "."))
+    return(paste0("Variance of ", kernel$name, ": ", penalty_origin(kernel, fit), "."))
   }
   if (isTRUE(kernel$domain$fixed)) {
     return(paste0("Penalty of ", kernel$name, ": none, since `df` was given."))
@@ -102,19 +101,21 @@ describe_penalty <- function(term, fit) {
   }
   sprintf(
     "Penalty of %s: %s; lambda = %s, %s.", kernel$name, penalty,
-    format_each(fit$tuning$lambda[[term]]),
-    describe_origin(fit, if (!is_effect(kernel)) kernel$lambda %||% fit$controls$lambda)
+    format_each(fit$tuning$lambda[[term]]), penalty_origin(kernel, fit)
   )
+}
+
+# Where a kernel's lambda came from. The fit's `tune` does not apply to a random effect.
+penalty_origin <- function(kernel, fit) {
+  if (!is.null(kernel$domain$levels)) fit$controls$tune <- "reml"
+  describe_origin(fit, if (!is_effect(kernel)) kernel$lambda %||% fit$controls$lambda)
 }
 
 # One sentence for the penalties of many kernels.
 describe_penalties <- function(fit) {
   kernels <- fit$design$model$kernels
   tuned <- Filter(function(kernel) !isTRUE(kernel$domain$fixed), kernels)
-  origins <- vapply(tuned, function(kernel) {
-    if (!is.null(kernel$domain$levels)) fit$controls$tune <- "reml"
-    describe_origin(fit, if (!is_effect(kernel)) kernel$lambda %||% fit$controls$lambda)
-  }, "")
+  origins <- vapply(tuned, penalty_origin, "", fit)
   counts <- table(c(origins, rep("unpenalised", length(kernels) - length(tuned))))
   paste0("Penalties: ", paste(counts, names(counts), collapse = "; "), ". See tuning().")
 }

@@ -155,3 +155,14 @@ thaw_scope <- function(scope, parent = globalenv()) {
   }
   env
 }
+
+# An expression in which each call is replaced by what `replacement` gives for it, unless NULL.
+replace_calls <- function(expr, replacement) {
+  if (!is.call(expr)) {
+    return(expr)
+  }
+  replacement(expr) %||% {
+    for (i in which(vapply(expr, is.call, NA))) expr[[i]] <- replace_calls(expr[[i]], replacement)
+    expr
+  }
+}

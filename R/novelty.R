@@ -68,7 +68,7 @@ screening_fit <- function(fit) {
     if (fit$design$model$operator) {
       stop_input("fit", "is from learn_kernel(), whose inputs are series.", "Give one from flr().")
     }
-    if (is.null(fit[["units"]])) fit else c(fit$units, fit["blueprint"])
+    fit_units(fit)
   })
   variables <- lapply(fits, function(fit) fit$blueprint$recipe$calls[fit$blueprint$functional])
   if (length(unique(variables)) > 1L) {

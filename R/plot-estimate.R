@@ -9,8 +9,8 @@ shade_colours <- c("Barely explored" = "#0000001F", "Not identifiable" = "#00000
 #' @param terms Integer vector: the kernels.
 #' @param request List made by `check_band()`.
 #' @return For each kernel a list: its `curve` and `shaded` regions as data frames, the flag
-#'   `discrete`, the labels `main`, `input`, `xlab` and `ylab`, the `ticks` of a few levels, and the
-#'   name of the `band` or a `note` on why there is none. A radial kernel has a `measure` too.
+#'   `discrete`, the labels `xlab` and `ylab`, the `ticks` of a few levels, and the
+#'   `panel_words()`. A radial kernel has a `measure` too. A surface has its `surface_panels()`.
 #' @noRd
 estimate_panels <- function(fit, terms, request) {
   # A tamed zero is a refusal to estimate, so no band belongs around it.
@@ -49,15 +49,23 @@ curve_panel <- function(fit, term, request, density) {
     shaded[c("from", "to")] <- lapply(shaded[1:2], kernel_positions, fit = fit, kernel = kernel)
   }
   labels <- term_labels(kernel, fit)
-  input <- input_label(fit, kernel)
-  list(
-    curve = curve, shaded = shaded, input = input, xlab = labels$xlab, ylab = labels$ylab,
+  c(panel_words(fit, kernel, request), list(
+    curve = curve, shaded = shaded, xlab = labels$xlab, ylab = labels$ylab,
     ticks = if (length(ticks) <= 40L) ticks,
     measure = if (inherits(kernel$domain, "funkern_radius")) measure_area(curve, density),
     discrete = !is.null(ticks) || kernel$domain$summed && nrow(curve) <= 40L ||
-      labels$noun == "lag" && any(diff(kernel$domain$grid) > 1),
-    main = paste("Effect of", input, "on", response_label(fit)),
-    band = band_label(fit, request),
+      labels$noun == "lag" && any(diff(kernel$domain$grid) > 1)
+  ))
+}
+
+# What the panel of any kernel says: its `input`, its `main` title, and the name of its `band` or a
+# `note` on why there is none.
+panel_words <- function(fit, kernel, request) {
+  input <- input_label(fit, kernel)
+  banded <- request$band != "none" && is.null(fit$no_inference)
+  list(
+    input = input, main = paste("Effect of", input, "on", response_label(fit)),
+    band = if (banded) paste0(format_each(100 * request$level, 6L), "% ", request$band, " band"),
     note = c(
       if (fit$tuning$tamed) "Tamed to zero",
       if (!is.null(fit$no_inference)) "No band: too few groups for standard errors"
@@ -147,11 +155,4 @@ draw_kernel <- function(curve, discrete) {
     s, curve$estimate,
     type = if (discrete) "p" else "l", pch = 16L, cex = 0.8, col = line_colours(1L), lwd = 2
   )
-}
-
-# NULL if there is no band.
-band_label <- function(fit, request) {
-  if (request$band != "none" && is.null(fit$no_inference)) {
-    paste0(format_each(100 * request$level, 6L), "% ", request$band, " band")
-  }
 }

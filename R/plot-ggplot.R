@@ -28,7 +28,7 @@ autoplot.funkern_fit <- function(object, term = NULL, level = 0.95, # nolint: ob
     stop_input("term", "mixes surfaces and curves, which one ggplot cannot.", "Make two calls.")
   }
   if (any(surfaces)) terms <- terms[surfaces]
-  panels <- response_panels(fits, terms, request)
+  panels <- panels_of_fits(fits, terms, request)
   response <- toString(vapply(fits, response_label, ""))
   if (any(surfaces)) {
     if (!all(surfaces)) panels[[1L]]$note <- c(panels[[1L]]$note, "For other kernels give `term`")
@@ -36,10 +36,11 @@ autoplot.funkern_fit <- function(object, term = NULL, level = 0.95, # nolint: ob
   }
   first <- panels[[1L]]
   several <- length(panels) > 1L
-  measure <- stack_panels(panels, "measure")
+  stacked <- function(name) stack_panels(panels, function(panel) panel[[name]])
+  measure <- stacked("measure")
   area <- column_mapping(ymin = "base", ymax = "top")
-  ggplot2::ggplot(stack_panels(panels, "curve"), column_mapping(x = "s")) +
-    shade_layers(stack_panels(panels, "shaded")) +
+  ggplot2::ggplot(stacked("curve"), column_mapping(x = "s")) +
+    shade_layers(stacked("shaded")) +
     (if (length(measure)) ggplot2::geom_ribbon(area, measure, fill = measure_colour, alpha = 0.7)) +
     kernel_layers(all(vapply(panels, `[[`, NA, "discrete")), !is.null(first$band)) +
     (if (several) ggplot2::facet_wrap("term", scales = "free")) +
@@ -53,18 +54,28 @@ autoplot.funkern_fit <- function(object, term = NULL, level = 0.95, # nolint: ob
     )
 }
 
+# The `estimate_panels()` of each fit, under its name if there are several.
+panels_of_fits <- function(fits, terms, request) {
+  do.call(c, lapply(seq_along(fits), function(k) {
+    lapply(estimate_panels(fits[[k]], terms, request), function(panel) {
+      if (length(fits) > 1L) panel$input <- paste(names(fits)[k], "on", panel$input)
+      panel
+    })
+  }))
+}
+
 #' Join one table of several panels, with a column for the term
 #'
 #' Facets share one kind of scale, so dates stay dates only if every kernel has them.
 #'
 #' @param panels List made by `estimate_panels()`.
-#' @param name String: the table.
+#' @param table_of Function that gives a panel's table, or NULL.
 #' @noRd
-stack_panels <- function(panels, name) {
+stack_panels <- function(panels, table_of) {
   inputs <- make.unique(vapply(panels, `[[`, "", "input"))
   mixed <- length(unique(lapply(panels, function(panel) class(panel$curve$s)))) > 1L
   do.call(rbind, Map(function(panel, input) {
-    table <- panel[[name]]
+    table <- table_of(panel)
     if (is.null(table)) {
       return(NULL)
     }

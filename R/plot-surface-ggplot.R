@@ -4,25 +4,19 @@ surface_ggplot <- function(panels, response) {
   if (length(unique(lapply(panels, `[[`, "fixed"))) > 1L) {
     stop_input("at", "names both axes, but a ggplot has one.", "Give `s` or `t`, in two calls.")
   }
-  inputs <- make.unique(vapply(panels, `[[`, "", "input"))
-  stack <- function(table_of) {
-    do.call(rbind, Map(function(panel, input) {
-      table <- table_of(panel)
-      cbind(term = factor(rep(input, nrow(table)), inputs), table)
-    }, panels, inputs))
-  }
   label <- function(axis) {
     paste(unique(vapply(panels, function(panel) panel$labels[[axis]], "")), collapse = "; ")
   }
   several <- length(panels) > 1L
   plot <- if (is.null(first$fixed)) {
-    heat_ggplot(stack(tile_table), stack(function(panel) marked_cells(panel$table))) +
+    marked <- stack_panels(panels, function(panel) marked_cells(panel$table))
+    heat_ggplot(stack_panels(panels, tile_table), marked) +
       ggplot2::labs(x = label("s"), y = label("t")) +
       if (!several && !is.null(first$channels)) {
         ggplot2::scale_y_continuous(breaks = seq_along(first$channels), labels = first$channels)
       }
   } else {
-    slices <- stack(function(panel) cbind(panel$table, slice = slice_names(panel)))
+    slices <- stack_panels(panels, function(panel) cbind(panel$table, slice = slice_names(panel)))
     slices_ggplot(slices, first, label(first$fixed)) +
       ggplot2::labs(x = label(first$along), y = "Effect")
   }

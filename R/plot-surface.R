@@ -10,14 +10,11 @@ masked_colour <- "grey65"
 surface_panels <- function(fit, term, request) {
   kernel <- fit$design$model$kernels[[term]]
   labels <- term_labels(kernel, fit)
-  input <- input_label(fit, kernel)
-  panel <- list(
-    input = input, labels = c(s = labels$xlab, t = labels$ylab), channels = labels$channels,
-    main = paste("Effect of", input, "on", response_label(fit)),
-    band = band_label(fit, request),
-    note = if (!is.null(fit$no_inference)) "No band: too few groups for standard errors"
+  panel <- c(
+    panel_words(fit, kernel, request),
+    list(labels = c(s = labels$xlab, t = labels$ylab), channels = labels$channels)
   )
-  axes <- lapply(kernel$domain$sides, function(side) spaced_points(side$shown, 128L))
+  axes <- lapply(kernel$domain$sides, function(side) spread_out(side$shown, 128L))
   table <- function(at) kernel_table(fit, term, request$level, request$band, at)
   if (length(request$at) == 0L) {
     return(list(c(panel, list(table = table(axes)))))
@@ -28,9 +25,6 @@ surface_panels <- function(fit, term, request) {
     c(panel, list(table = table(at), fixed = fixed, along = setdiff(names(axes), fixed)))
   })
 }
-
-# At `most` so many of some points, with both ends.
-spaced_points <- function(x, most) x[unique(round(seq(1, length(x), length.out = most)))]
 
 cell_edges <- function(grid) {
   steps <- if (length(grid) > 1L) diff(grid) else 1

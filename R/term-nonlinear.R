@@ -34,8 +34,13 @@ term_columns.funkern_nonlinear_fterm <- function(term, value, rows, reference, .
   c(set, list(completed = completed, extent = range(completed)))
 }
 
+# The labels of the linear term, for a surface.
 #' @export
-term_labels.funkern_nonlinear_fterm <- function(term, fit) nonlinear_labels(term, NextMethod())
+term_labels.funkern_nonlinear_fterm <- function(term, fit) {
+  side <- term$domain$sides$t
+  ylab <- sprintf("%s, against %s", side$label, format_each(side$reference))
+  replace(NextMethod(), c("ylab", "heading"), list(ylab, "Surfaces"))
+}
 
 #' @export
 term_columns.funkern_nonlinear_lags <- function(term, value, runs, axis, ...) {
@@ -49,16 +54,8 @@ term_columns.funkern_nonlinear_lags <- function(term, value, runs, axis, ...) {
 }
 
 #' @export
-term_labels.funkern_nonlinear_lags <- function(term, fit) nonlinear_labels(term, NextMethod())
+term_labels.funkern_nonlinear_lags <- term_labels.funkern_nonlinear_fterm
 # nolint end
-
-# The labels of a surface, from those of the `linear` term.
-nonlinear_labels <- function(term, linear) {
-  side <- term$domain$sides$t
-  ylab <- sprintf("%s, against %s", side$label, format_each(side$reference))
-  labels <- list(ylab = ylab, heading = "Surfaces")
-  replace(linear, names(labels), labels)
-}
 
 # An operator's term, made nonlinear in the input that has this `side`.
 nonlinear_lags <- function(term, side) {

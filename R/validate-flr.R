@@ -1,7 +1,7 @@
 # A fit from flr() as a trial: see `run_trial()`. A fold is fitted to its own rows of the formula's
 # inputs, so nothing that a variable learns comes from the rows held out.
 flr_trial <- function(fit, data, env) {
-  units <- fit[["units"]] %||% fit
+  units <- fit_units(fit)
   block <- units$design$block
   block["weight"] <- list(given_weights(units))
   found <- found_source(fit, data, env)
@@ -66,20 +66,19 @@ fitted_data_rows <- function(fit, names, call, source) {
 
 # Refuse a `frame` whose `rows`, with the response `y`, are not those of the fit.
 check_found_rows <- function(fit, frame, y, rows) {
-  fitted <- (fit[["units"]] %||% fit)$design
+  units <- fit_units(fit)
   missing <- lapply(frame$values[-1L], function(value) missing_rows(value)[rows])
   if (any(unlist(missing))) stop_changed("variables")
   prepared <- prepare_flr(frame, rows, NULL)
-  block <- new_block(NULL, prepared$columns, weight = given_weights(list(design = fitted)))
+  block <- new_block(NULL, prepared$columns, weight = given_weights(units))
   if (is_functional(y)) {
     if (!isTRUE(all.equal(flat_values(y), flat_values(fit$response$y)))) stop_changed("response")
-    block$y <- fitted$block$y
+    block$y <- units$design$block$y
   } else {
     block$y <- as.double(y) - (if (is.null(frame$family)) prepared$offset %||% 0 else 0)
   }
-  offset <- (fit[["units"]] %||% fit)$offset
-  if (!isTRUE(all.equal(prepared$offset, offset))) stop_changed("offset")
-  check_same_design(list(model = prepared$model, block = block), fitted)
+  if (!isTRUE(all.equal(prepared$offset, units$offset))) stop_changed("offset")
+  check_same_design(list(model = prepared$model, block = block), units$design)
 }
 
 # The `columns` that a formula's right side reads row by row, the `terms` that read them, and the
@@ -107,17 +106,6 @@ row_columns <- function(source, frame) {
     }
   })
   list(columns = columns, terms = terms, env = with_formula_functions(env))
-}
-
-# An expression in which each call is replaced by what `replacement` gives for it, unless NULL.
-replace_calls <- function(expr, replacement) {
-  if (!is.call(expr)) {
-    return(expr)
-  }
-  replacement(expr) %||% {
-    for (i in which(vapply(expr, is.call, NA))) expr[[i]] <- replace_calls(expr[[i]], replacement)
-    expr
-  }
 }
 
 # The lines of a trial whose response is curves: its points, at their `places` on the grid.
