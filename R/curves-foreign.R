@@ -106,7 +106,10 @@ stop_several_variables <- function(example) {
 #' @noRd
 check_one_dimension <- function(several) {
   if (several) {
-    stop_input("x", "has a domain of several dimensions.", "Give curves on a line.")
+    stop_input(
+      "x", "has a domain of several dimensions.",
+      "Give curves on a line. For images, give their array to as_fields()."
+    )
   }
 }
 

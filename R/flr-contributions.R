@@ -21,7 +21,7 @@ predict_terms <- function(fit, rows, request, terms) {
   results <- lapply(wanted, function(term) {
     columns <- if (!is.null(rows$columns)) one_term_columns(fit, rows$columns, means, term)
     # Centred and zeroed curves are not the user's, so they may look extreme.
-    suppressWarnings(predict_columns(fit, columns, request), classes = "funkern_warning")
+    predict_columns(fit, columns, request, new = FALSE)
   })
   none <- matrix(0, max(rows$at, 0L, na.rm = TRUE), 0L)
   gather <- function(part) place_rows(do.call(cbind, lapply(results, `[[`, part)) %||% none, rows)

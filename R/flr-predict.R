@@ -48,8 +48,8 @@ predict.funkern_flr <- function(object, newdata = NULL,
   if (type == "terms") {
     return(predict_terms(object, rows, request, terms))
   }
-  result <- shift_prediction(predict_columns(object, rows$columns, request), rows$offset %||% 0)
-  result <- on_scale(result, object, type, interval, level)
+  result <- predict_columns(object, rows$columns, request, new = !is.null(newdata))
+  result <- on_scale(shift_prediction(result, rows$offset %||% 0), object, type, interval, level)
   fit <- if (interval == "none") result$fit else do.call(cbind, result[c("fit", "lwr", "upr")])
   fit <- place_rows(fit, rows)
   if (!request$se) {
@@ -64,13 +64,14 @@ predict.funkern_flr <- function(object, newdata = NULL,
 #' @param fit Fit from `flr()`.
 #' @param columns List of column sets, or NULL for no rows.
 #' @param request List of `interval`, `level` and `se`.
+#' @inheritParams predict_block
 #' @noRd
-predict_columns <- function(fit, columns, request) {
+predict_columns <- function(fit, columns, request, new) {
   if (is.null(columns)) {
     none <- double()
     return(list(fit = none, se = none, lwr = none, upr = none, df = NA_real_, sigma = NA_real_))
   }
-  predict_block(fit, new_block(NULL, columns), request$interval, request$level, request$se)
+  predict_block(fit, new_block(NULL, columns), request$interval, request$level, request$se, new)
 }
 
 #' The training rows of a fit

@@ -138,8 +138,8 @@ nobs.funkern_response <- function(object, ...) {
 sigma.funkern_response <- function(object, ...) response_scores(check_fit(kernel_fit(object)))$sigma
 
 #' @export
-coef.funkern_response <- function(object, type = NULL, ...) {
-  if (!is.null(type)) refuse_curve_response("object")
+coef.funkern_response <- function(object, type = c("kernel", "channel"), ...) {
+  if (check_choice(type, "type", c("kernel", "channel")) != "kernel") refuse_curve_response("object")
   coef(kernel_fit(object))
 }
 

@@ -5,7 +5,8 @@
 #'
 #' | Function | Gives |
 #' | --- | --- |
-#' | `coef()`, `fitted()`, `residuals()`, `cooks.distance()` | A matrix with a column per response |
+#' | `coef()`, `fitted()`, `residuals()` | A matrix with a column per response |
+#' | `hatvalues()`, `rstandard()`, `cooks.distance()` | The same |
 #' | `predict()` | Such a matrix; with an interval, `se.fit` or terms, a list by response |
 #' | `nobs()`, `sigma()`, `deviance()`, `df.residual()`, `AIC()`, `BIC()` | A named vector |
 #' | `summary()`, `anova()`, `confint()`, `vcov()`, `weights()`, `logLik()` | A list by response |
@@ -116,17 +117,19 @@ vcov.funkern_fits <- function(object, ...) each_fit(object, vcov, ...)
 confint.funkern_fits <- function(object, ...) each_fit(object, confint, ...)
 
 #' @export
-anova.funkern_fits <- function(object, ...) compare_each(anova, object, ...)
+anova.funkern_fits <- function(object, ...) {
+  compare_each(anova, list(object, ...), substitute(list(object, ...)))
+}
 
 #' @export
 AIC.funkern_fits <- function(object, ..., k = 2) {
-  found <- compare_each(AIC, object, ..., k = k)
+  found <- compare_each(AIC, list(object, ...), substitute(list(object, ...)), k = k)
   if (...length() == 0L) unlist(found) else found
 }
 
 #' @export
 BIC.funkern_fits <- function(object, ...) {
-  found <- compare_each(BIC, object, ...)
+  found <- compare_each(BIC, list(object, ...), substitute(list(object, ...)))
   if (...length() == 0L) unlist(found) else found
 }
 
@@ -140,19 +143,26 @@ deviance.funkern_fits <- function(object, ...) unlist(each_fit(object, deviance,
 df.residual.funkern_fits <- function(object, ...) unlist(each_fit(object, df.residual, ...))
 
 #' @export
-cooks.distance.funkern_fits <- function(model, ...) {
-  side_by_side(each_fit(model, cooks.distance, ...))
-}
+cooks.distance.funkern_fits <- function(model, ...) training_matrix(model, cooks.distance, ...)
 
-# A `method` that compares fits, for each response.
-compare_each <- function(method, object, ...) {
-  given <- list(object, ...)
+#' @export
+hatvalues.funkern_fits <- function(model, ...) training_matrix(model, hatvalues, ...)
+
+#' @export
+rstandard.funkern_fits <- function(model, ...) training_matrix(model, rstandard, ...)
+
+# A `method` that compares the fits `given`, for each response. They keep their names in the `call`.
+compare_each <- function(method, given, call, ...) {
+  object <- given[[1L]]
+  labels <- argument_labels(call[-1L])
+  symbols <- setNames(lapply(labels, as.name), names(given))
   several <- vapply(given, inherits, NA, "funkern_fits")
   if (!all(vapply(given[several], function(fits) identical(names(fits), names(object)), NA))) {
     stop_input("...", "holds fits of other responses.", "Compare fits of the same responses.")
   }
   each_fit(setNames(nm = names(object)), function(response) {
-    do.call(method, replace(given, several, lapply(given[several], `[[`, response)))
+    own <- replace(given, several, lapply(given[several], `[[`, response))
+    do.call(method, c(symbols, list(...)), envir = list2env(setNames(own, labels)))
   })
 }
 

@@ -13,7 +13,8 @@ check_foreign_term <- function(expr, env, arg) {
       "For a smooth effect of each number use s(a) + s(b).",
       "Curves are a term as they stand: y ~ x, or y ~ fterm(x, grid = )."
     ),
-    lf = , af = , fpc = , peer = , lf.vd = , bsignal = {
+    af = "Write fterm(x, nonlinear = TRUE).",
+    lf = , ff = , fpc = , peer = , lf.vd = , bsignal = {
       "Curves are a term as they stand: y ~ x, or y ~ fterm(x, grid = ) for a matrix."
     },
     re = "Write a random intercept as (1 | id)."

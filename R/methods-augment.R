@@ -37,7 +37,7 @@ augment.funkern_fit <- function(x, data = NULL, newdata = NULL, # nolint: object
   x <- check_fit(x, "x")
   by_points <- !by_rows(x)
   columns <- if (is.null(newdata)) training_columns(check_rows(x, in_memory = TRUE, "x"))
-  if (any(check_flag(se_fit, "se_fit"), !is.null(newdata), interval != "none")) {
+  if (any(check_flag(se_fit, "se_fit"), !is.null(newdata), interval != "none", ...length() > 0L)) {
     extra <- if (by_points && !is.null(newdata)) list(data = data)
     extra$se.fit <- if (se_fit) TRUE
     request <- c(list(x, newdata, interval = interval, level = conf.level, ...), extra)
@@ -48,7 +48,7 @@ augment.funkern_fit <- function(x, data = NULL, newdata = NULL, # nolint: object
   } else if (by_points) {
     augment_points(columns, data)
   } else {
-    augment_regression(columns, x, data, newdata)
+    augment_regression(columns, x, data, newdata, list(...)[["type"]])
   }
   if (is.null(newdata)) add_influence(table, x) else table
 }
@@ -62,10 +62,12 @@ check_augmented <- function(data) {
 # The column that each part of a prediction becomes.
 augmented_names <- c(fit = ".fitted", lwr = ".lower", upr = ".upper", se.fit = ".se.fit")
 
-# The table of a regression, with residuals for new data that hold the response.
-augment_regression <- function(columns, fit, data, newdata) {
+# The table of a regression, with residuals for new data that hold the response. It has no
+# counterpart on the scale of another `type` of prediction.
+augment_regression <- function(columns, fit, data, newdata, type) {
   blueprint <- fit$blueprint
-  observed <- if (!is.null(newdata)) new_response(fit, newdata)
+  comparable <- startsWith("response", type %||% "")[1L] || is.null(blueprint$family)
+  observed <- if (!is.null(newdata) && comparable) new_response(fit, newdata)
   if (length(observed) == length(columns$.fitted)) columns$.resid <- observed - columns$.fitted
   response <- if (isTRUE(blueprint$xy)) "" else variable_label(blueprint$formula[[2L]])
   augment_rows(columns, newdata %||% data, response)

@@ -5,12 +5,14 @@
 #' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level Number.
 #' @param se Flag.
+#' @param new Flag: are these new data, which may lie far from the training rows?
 #' @return List of `fit`, and when asked for `se`, `df`, `sigma`, `lwr` and `upr`.
 #' @noRd
-predict_block <- function(fit, block, interval = "none", level = 0.95, se = FALSE) {
+predict_block <- function(fit, block, interval = "none", level = 0.95, se = FALSE,
+                          new = is.null(block$y)) {
   level <- check_level(level)
   result <- list(fit = fitted_rows(fit, block))
-  if (is.null(block$y) && is.null(beyond_training(fit, block$columns))) warn_if_far(fit, block)
+  if (new && is.null(beyond_training(fit, block$columns))) warn_if_far(fit, block)
   if (!se && interval == "none") {
     return(result)
   }

@@ -122,8 +122,8 @@ point_lines <- function(fit) {
 # A fit's means for `new` data; for a response of curves, at the `places` of each `curve`.
 held_out_means <- function(fit, new, curve, places) {
   if (!is.null(places)) {
-    units <- c(fit$units, list(blueprint = fit$blueprint, aliased = FALSE))
-    return(response_values(kernel_fit(fit), new_rows(units, new), curve, places)$mean)
+    rows <- new_rows(replace(fit$units, "blueprint", fit["blueprint"]), new)
+    return(response_values(kernel_fit(fit), rows, curve, places)$mean)
   }
   rows <- new_rows(fit, new)
   predictor <- fitted_rows(fit, new_block(NULL, rows$columns)) + (rows$offset %||% 0)

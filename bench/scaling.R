@@ -184,7 +184,7 @@ trivial <- c(
   paste0(c(
     "[", "anova", "autoplot", "coef", "confint", "fitted", "glance", "nobs", "plot", "predict",
     "print", "residuals", "sigma", "summary", "tidy", "update", "vcov", "weights", "AIC", "BIC",
-    "cooks.distance", "deviance", "df.residual", "logLik"
+    "cooks.distance", "deviance", "df.residual", "logLik", "hatvalues", "rstandard"
   ), ".funkern_fits"),
   outer(c("formula", "shape_rows"), c(".funkern_flr", ".funkern_kernel"), paste0)
 )

@@ -38,11 +38,11 @@ A data frame: the columns of the data, \code{.fitted}, with an interval \code{.l
 formula. For \code{learn_kernel()} without one, \code{.curve} and \code{.x} place each point.
 
 Training rows also get \code{.observed}, \code{.resid}, the leverage \code{.hat}, the Huber weight \code{.weight},
-\code{.set_aside} (was it screened out as a gross error?),
-\code{.sigma} (the noise's scale without the row), Cook's distance \code{.cooksd} and the \code{\link[=rstandard]{rstandard()}}
-residual \code{.std.resid}, all \code{NA} where a row was not used. \code{.sigma} and \code{.cooksd} use the
-formulas of \code{\link[=lm]{lm()}}, with the effective degrees of freedom and the clipped residual, so under a
-penalty or the Huber loss they are approximations.
+\code{.set_aside} (was it screened out as a gross error?), \code{.sigma} (the noise's scale without the
+row), Cook's distance \code{.cooksd} and the \code{\link[=rstandard]{rstandard()}} residual \code{.std.resid}, all \code{NA} where a
+row was not used. \code{.sigma} and \code{.cooksd} use the formulas of \code{\link[=lm]{lm()}}, with the effective degrees
+of freedom and the clipped residual, so under a penalty or the Huber loss they are
+approximations.
 }
 \description{
 A method for the generic that broom and the generics package export. The table has a row per

@@ -11,7 +11,8 @@ chunks(x, n = NULL)
 }
 \arguments{
 \item{x}{A list of pieces, or a function of \code{i} that returns piece \code{i}. For \code{flr()} a piece is a
-data frame. For \code{learn_kernel()} it is a list of \code{u}, \code{f} and perhaps \code{data}.}
+data frame. For \code{learn_kernel()} it is a list of \code{u}, \code{f} and perhaps \code{data}, or with a formula
+a data frame.}
 
 \item{n}{Whole number: how many pieces the function loads. Not used with a list.}
 

@@ -42,9 +42,8 @@ set aside. Those that were keep their fitted values and residuals.
 }
 \description{
 The fitted value is \eqn{z'a + \sum_k \int \phi_k(s) g_k(s) ds}, plus any offset, through the
-inverse of a \code{family}'s link. Fits from
-\code{\link[=chunks]{chunks()}} or \code{\link[=normal_equations]{normal_equations()}} hold no rows, so they have no fitted values or residuals: use
-\code{predict()} on one piece at a time.
+inverse of a \code{family}'s link. Fits from \code{\link[=chunks]{chunks()}} or \code{\link[=normal_equations]{normal_equations()}} hold no rows, so they
+have no fitted values or residuals: use \code{predict()} on one piece at a time.
 }
 \examples{
 fit <- flr(fat ~ absorb, data = tecator_meat)

@@ -52,8 +52,7 @@ number per curve, one curve or as many curves, on the same grid. \code{==} compa
 
 Functions that ignore the class, such as \code{unlist()}, \code{ifelse()}, \code{tapply()},
 \code{data.table::fwrite()} and \code{as.matrix()} of a data frame, see complex codes and not the values.
-So do
-\code{var()}, \code{cov()} and \code{cor()}, which warn of discarded imaginary parts; \code{sd()} is refused.
+So do \code{var()}, \code{cov()} and \code{cor()}, which warn of discarded imaginary parts; \code{sd()} is refused.
 Give them \code{as.matrix(x)}; for a mean curve per group use \code{aggregate()} or dplyr.
 
 A subset keeps all the original values in memory, until \code{c()} is called on it.

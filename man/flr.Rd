@@ -106,6 +106,7 @@ columns look like separate variables gets a warning, which \code{\link[=fterm]{f
 \item \code{fterm(x, ...)} sets the grid, penalty or integral of one term, among others: see \code{\link[=fterm]{fterm()}}.
 \item \code{x:z} multiplies the curves \code{x} by a number \code{z}, or gives one slope per level of a factor \code{z}.
 In \code{x * z} the slope of \code{x} is that of the first level, and the others are differences from it.
+\item Images, from \code{\link[=as_fields]{as_fields()}} or an array, have a surface for a slope: see \link{funkern-surfaces}.
 \item \code{s(z)} is a smooth function of a number or a date: see \link{funkern-smooths}.
 \item \code{(1 | id)} and \code{(t | id)} are random effects: see \link{funkern-random}.
 \item \code{offset(z)} adds \code{z} with a coefficient of 1.

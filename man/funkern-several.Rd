@@ -32,7 +32,8 @@ With a matrix response, \code{\link[=flr]{flr()}} gives a named list with a fit 
 \details{
 \tabular{ll}{
    Function \tab Gives \cr
-   \code{coef()}, \code{fitted()}, \code{residuals()}, \code{cooks.distance()} \tab A matrix with a column per response \cr
+   \code{coef()}, \code{fitted()}, \code{residuals()} \tab A matrix with a column per response \cr
+   \code{hatvalues()}, \code{rstandard()}, \code{cooks.distance()} \tab The same \cr
    \code{predict()} \tab Such a matrix; with an interval, \code{se.fit} or terms, a list by response \cr
    \code{nobs()}, \code{sigma()}, \code{deviance()}, \code{df.residual()}, \code{AIC()}, \code{BIC()} \tab A named vector \cr
    \code{summary()}, \code{anova()}, \code{confint()}, \code{vcov()}, \code{weights()}, \code{logLik()} \tab A list by response \cr

@@ -52,8 +52,8 @@ their \code{method}, \code{gamma} or \code{ar}, and whichever rows they set asid
 
 Outside least squares that integral is Laplace's approximation. \code{groups} and a family's serial
 correlation are not in the likelihood, so there the criteria favour large models: use
-\link[=anova.funkern_fit]{anova()} or \code{\link[=compare_fits]{compare_fits()}}. A fit with \code{smooth}, or a response of curves,
-has no likelihood.
+\link[=anova.funkern_fit]{anova()} or \code{\link[=compare_fits]{compare_fits()}}. A response of curves has no likelihood, nor has
+a fit from \code{learn_kernel()} whose \code{smooth} is above 0.
 }
 
 \section{Robust fits}{

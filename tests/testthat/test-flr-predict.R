@@ -172,3 +172,13 @@ test_that("a short curve is named by its row in the new data", {
   new <- list(z = c(NA, 1, 1), x = curves(rbind(1:5, 1:5, c(1, 2, NA, NA, NA)), flr_grid))
   expect_refusal(predict(flr_ols(y ~ x + z, d), new), "in row 3")
 })
+
+test_that("only new data are warned of as far from the training rows", {
+  withr::local_seed(1L)
+  x <- matrix(rnorm(2000), 100)
+  y <- rowSums(x) + rnorm(100)
+  x[5L, ] <- 1000 * x[5L, ]
+  expect_warning(fit <- flr(x, y), class = "funkern_warning_screen")
+  expect_equal(expect_silent(predict(fit)), fitted(fit))
+  expect_warning(predict(fit, x), class = "funkern_warning_extrapolation")
+})

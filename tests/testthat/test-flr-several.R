@@ -45,3 +45,17 @@ test_that("they are validated and screened together, also as a plain list", {
   both <- flr_ols(d$x, cbind(y = d$y, y2 = d$y2))
   expect_equal(cross_validate(both, 3), cross_validate(flr_ols(cbind(y, y2) ~ x, d), 3))
 })
+
+test_that("diagnostics keep the order of the rows, and comparisons the names of the fits", {
+  reference <- lm(y2 ~ q + z, d)
+  for (method in list(cooks.distance, hatvalues, rstandard)) {
+    expect_identical(rownames(method(fits)), rownames(d)[-4L])
+    expect_equal(method(fits)[-1L, "y2"], method(reference), tolerance = 1e-6)
+  }
+  expect_equal(deviance(fits)[["y2"]], deviance(reference), tolerance = 1e-6)
+  expect_equal(df.residual(fits)[["y2"]], df.residual(reference), tolerance = 1e-6)
+  expect_equal(c(logLik(fits)$y2), c(logLik(reference)), tolerance = 1e-6)
+  smaller <- update(fits, . ~ . - z)
+  expect_identical(rownames(AIC(fits, smaller)$y), c("fits", "smaller"))
+  expect_equal(BIC(fits, other = smaller)$y2["other", "BIC"], BIC(smaller$y2))
+})

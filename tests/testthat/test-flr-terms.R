@@ -51,6 +51,7 @@ test_that("terms that cannot be fitted are refused with the remedy", {
   expect_refusal(flr(y ~ x + te(age, z), d), "s\\(a\\)")
   expect_refusal(flr(y ~ lf(m, argvals = 1:5), d), "fterm")
   expect_refusal(flr(y ~ x + mgcv::te(age, z), d), "another package")
+  expect_refusal(flr(y ~ af(x), d), "nonlinear = TRUE")
   expect_refusal(flr(y ~ x + re(id), d), "1 \\| id")
   expect_refusal(flr(y ~ 0, d), "no term")
   expect_refusal(flr(y ~ x:x2, d), "two kernels")

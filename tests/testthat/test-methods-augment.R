@@ -28,3 +28,13 @@ test_that("augment gives an operator's standard errors", {
   expected <- predict(fit, se.fit = TRUE)
   expect_equal(generics::augment(fit, se_fit = TRUE)$.se.fit, c(expected$se.fit))
 })
+
+test_that("augment obeys `type`, and takes no residual from the link's scale", {
+  skip_if_not_installed("generics")
+  fit <- flr(breaks ~ wool, warpbreaks, family = poisson, method = "tikhonov")
+  link <- unname(predict(glm(breaks ~ wool, poisson, warpbreaks)))
+  expect_equal(generics::augment(fit, type = "link")$.fitted, link, tolerance = 1e-6)
+  expect_null(generics::augment(fit, newdata = warpbreaks, type = "link")$.resid)
+  residuals <- generics::augment(fit, newdata = warpbreaks)$.resid
+  expect_equal(residuals, warpbreaks$breaks - exp(link), tolerance = 1e-6)
+})

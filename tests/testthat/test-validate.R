@@ -113,6 +113,14 @@ test_that("a response of curves is scored at each point", {
   expected <- predict(flr(y ~ z, table[13:24, ]), table[1:12, ])
   expect_equal(checked$predictions$predicted[1:96], c(t(as.matrix(expected))))
   expect_gt(checked$metrics$r2, 0.9)
+
+  table$g <- c("lone", rep_len(c("a", "b"), 23L))
+  expect_warning(
+    checked <- cross_validate(flr(y ~ z + g, table), rep(1:2, each = 12L)),
+    class = "funkern_warning_levels"
+  )
+  expected <- predict(flr(y ~ z + g, table[13:24, ]), table[2:12, ])
+  expect_equal(checked$predictions$predicted[1:96], c(rep(NA, 8L), t(as.matrix(expected))))
 })
 
 panel <- withr::with_seed(3L, {
