@@ -50,8 +50,8 @@ reference:
   - tidy.funkern_fit
   - augment.funkern_fit
   - autoplot.funkern_fit
-- title: Curves
-  desc: Functional data as a column of a data frame.
+- title: Curves and fields
+  desc: Functional data and images as a column of a data frame.
   contents:
   - curves
   - as_curves

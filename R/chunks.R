@@ -2,7 +2,8 @@
 #'
 #' `chunks()` lets [flr()] and [learn_kernel()] fit data that does not fit in memory. Each pass
 #' over the data loads one piece at a time and keeps only sums, so the result is that of the whole
-#' data. A least-squares regression makes one pass, and a default fit about twenty-five.
+#' data. A least-squares regression makes one or two passes, and a default fit some twenty to
+#' thirty-five.
 #'
 #' Under a `future::plan()` with several workers, each worker loads its own pieces and sends back
 #' only their sums. A piece that fails, or a worker that dies, stops the fit with an error that

@@ -25,7 +25,8 @@ An object of class \code{funkern_chunks}, to give as \code{data} to \code{flr()}
 \description{
 \code{chunks()} lets \code{\link[=flr]{flr()}} and \code{\link[=learn_kernel]{learn_kernel()}} fit data that does not fit in memory. Each pass
 over the data loads one piece at a time and keeps only sums, so the result is that of the whole
-data. A least-squares regression makes one pass, and a default fit about twenty-five.
+data. A least-squares regression makes one or two passes, and a default fit some twenty to
+thirty-five.
 }
 \details{
 Under a \code{future::plan()} with several workers, each worker loads its own pieces and sends back
