@@ -139,7 +139,8 @@ sigma.funkern_response <- function(object, ...) response_scores(check_fit(kernel
 
 #' @export
 coef.funkern_response <- function(object, type = c("kernel", "channel"), ...) {
-  if (check_choice(type, "type", c("kernel", "channel")) != "kernel") refuse_curve_response("object")
+  type <- check_choice(type, "type", c("kernel", "channel"))
+  if (type == "channel") refuse_curve_response("object")
   coef(kernel_fit(object))
 }
 
