@@ -28,16 +28,19 @@ row_keys <- function(block, mixtures) {
 }
 
 # A copy has the response `y` of another row, and under a tenth of the usual squared distance from
-# it in the whitened `x`. Unrelated rows are that near once in a thousand. Where most rows that are
-# so near differ in their response, the rest tie by chance.
+# it in the whitened `x`. Unrelated rows are that near once in a thousand. Ties may be chance, so they
+# count only up to a distance within which they outnumber the rows that differ.
 count_copies <- function(y, x) {
   x <- x - rep(colMeans(x), each = nrow(x))
   axes <- symmetric_eigen(crossprod(x))
   kept <- axes$values > 1e-12 * max(axes$values)
   x <- x %*% scale_columns(axes$vectors[, kept, drop = FALSE], 1 / sqrt(axes$values[kept]))
-  near <- function(order) row_squares(diff(x[order, , drop = FALSE])) < 0.2 * sum(kept) / nrow(x)
-  along <- rowSums(x)
-  sorted <- order(y, along)
-  copies <- sum(near(sorted) & diff(y[sorted]) == 0)
-  if (2 * copies > sum(near(order(along)))) copies else 0
+  neighbours <- function(order) {
+    list(apart = row_squares(diff(x[order, , drop = FALSE])), tied = diff(y[order]) == 0)
+  }
+  ties <- neighbours(order(y, rowSums(x)))
+  near <- sort.int(ties$apart[ties$tied & ties$apart < 0.2 * sum(kept) / nrow(x)])
+  all <- neighbours(order(rowSums(x)))
+  others <- findInterval(near + 1e-12 / nrow(x), sort.int(all$apart[!all$tied]))
+  max(which(others < seq_along(near)), 0)
 }

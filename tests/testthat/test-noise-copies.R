@@ -4,6 +4,7 @@ test_that("rows that copy others say no more of the noise than they did once", {
   once <- flr(protein ~ absorb, d, method = "tikhonov")
   twice <- flr(protein ~ absorb, d[c(1:50, 1:50), ], method = "tikhonov")
   expect_equal(tuning(twice)$edf, tuning(once)$edf, tolerance = 0.1)
+  expect_lt(tuning(flr(fat ~ absorb, tecator_meat[c(1, 3:80), ]))$edf, 35)
   resampled <- flr(protein ~ absorb, d[sample(50, replace = TRUE), ])
   expect_lt(tuning(resampled)$edf, 25)
 })
