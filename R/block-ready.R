@@ -38,19 +38,6 @@ unfiltered <- function(block) {
   block
 }
 
-# The rows that a block's filter sets to zero: where a test function does not fit, or a walk starts.
-untapped_rows <- function(block) {
-  table <- block$filter
-  if (is.list(table)) {
-    return(if (is.null(table$idle)) FALSE else rep.int(table$idle, diff(table$starts)))
-  }
-  if (!isTRUE(table[1L] == 0)) {
-    return(FALSE)
-  }
-  idle <- if (is.null(attr(table, "ar"))) nrow(table) - 1L else block$links == 0L
-  sequence(block$segments) <= rep.int(rep_len(idle, length(block$segments)), block$segments)
-}
-
 # The scalar columns under a unit root. One that is constant along each curve becomes exactly zero.
 # With a `drift`, time takes the place of the intercept.
 walking_scalars <- function(block, drift) {
@@ -79,11 +66,6 @@ split_at_unused <- function(block) {
     set
   })
   block
-}
-
-# The rows of a block that have weight.
-used_rows <- function(block) {
-  if (is.null(block$weight)) seq_len(block$size) else which(block$weight > 0)
 }
 
 scale_weights <- function(block, scale) {

@@ -1,13 +1,7 @@
-#' A block of rows: scalar responses, or output points curve after curve
-#'
-#' @param y Double vector: responses less offsets, or NULL for prediction.
-#' @param columns List of column sets: the unpenalised dense columns, then one set per kernel.
-#' @param segments Integer vector: lengths of the runs of consecutive output points, or NULL.
-#' @param curve Integer vector: each segment's curve, or NULL.
-#' @param start Integer vector: each segment's first place along its curve, or NULL.
-#' @param weight Double vector with a value per row, or NULL.
-#' @param group,fold Integer vectors with a code per row, or NULL.
-#' @noRd
+# A block of rows: scalar responses, or output points curve after curve. `y` is less any offset, or
+# NULL for prediction. `columns` holds the set of unpenalised dense columns, then one set for each
+# kernel. `segments` are the lengths of the runs of consecutive output points, each with its `curve`
+# and its `start` along that. `weight`, `group` and `fold` have a value per row.
 new_block <- function(y, columns, segments = NULL, curve = NULL, weight = NULL, group = NULL,
                       fold = NULL, start = NULL) {
   list(
@@ -57,26 +51,13 @@ rough_means <- function(set, rows) {
   }
 }
 
-#' Rows of a custom column set, as the C layer asks for them
-#'
-#' @param set A set whose `rows` name a function in this package, of its `data` and `index`.
-#' @param index Integer vector of rows.
-#' @noRd
+# Some rows of a custom set, as C asks for them. Its `rows` names a function of this package.
 custom_rows <- function(set, index) {
   get(set$rows, envir = topenv(), mode = "function", inherits = FALSE)(set$data, index)
 }
 
-#' Products with a block's design X
-#'
-#' `block_forward()` is X theta, `block_adjoint()` is X' (weight * r), and
-#' `block_gram()` is X' diag(weight) X, while `block_rows()` is the transpose of `X[index, ]`.
-#' With `eliminated` sets the Gram matrix is an arrow, as in R/levels.R.
-#'
-#' @param block List made by `new_block()`.
-#' @param theta Double vector with a value per column.
-#' @param r,weight Double vectors with a value per row; a NULL weight is 1.
-#' @param index Integer vector of rows.
-#' @noRd
+# Products with a block's design X: X theta; X' (weight * r); X' diag(weight) X, which with
+# `eliminated` sets is an arrow; and the transpose of `X[index, ]`. A NULL weight is 1.
 block_forward <- function(block, theta) {
   .Call(ffi_forward, block, theta, block$runtime %||% runtime())
 }
@@ -96,21 +77,13 @@ block_rows <- function(block, index) {
   .Call(ffi_rows, block, as.integer(index), block$runtime %||% runtime())
 }
 
-#' A block's number of columns
-#'
-#' @param block List made by `new_block()`.
-#' @noRd
 block_width <- function(block) {
   width <- 0L
   for (set in block$columns) width <- width + length(set$scale)
   width
 }
 
-#' Cut a block's rows into pieces that are small enough to form
-#'
-#' @param block List made by `new_block()`.
-#' @return List of integer vectors.
-#' @noRd
+# A block's rows, in pieces that are small enough to form.
 row_pieces <- function(block) {
   size <- max(2^18 %/% block_width(block), 16)
   lapply(seq(1, by = size, length.out = ceiling(block$size / size)), function(first) {
@@ -118,10 +91,7 @@ row_pieces <- function(block) {
   })
 }
 
-#' Each row's curve, numbered from 1 within the block
-#'
-#' @param block List made by `new_block()`.
-#' @noRd
+# Each row's curve, numbered from 1 within the block.
 row_curves <- function(block) {
   if (is.null(block$segments)) {
     return(seq_len(block$size))
@@ -132,11 +102,68 @@ row_curves <- function(block) {
 # Each output point's place along its curve. Without their starts, segments each begin at 1.
 row_slots <- function(block) sequence(block$segments, block[["start"]] %||% 1L)
 
-#' A bounded number of evenly spaced elements
-#'
-#' @param x Vector.
-#' @param most Integer.
-#' @noRd
+# At `most` so many elements, evenly spaced.
 spread_sample <- function(x, most = 2001L) {
   if (length(x) <= most) x else x[seq.int(1.5, length(x) + 0.5, length.out = most)]
+}
+
+# Each row's level of a block's last random effect, or NULL if it has none.
+last_levels <- function(block) {
+  last <- block$columns[[length(block$columns)]]
+  if (last$kind == "indicator") last$values
+}
+
+# The arrow of a ready block that has `eliminated` sets.
+block_arrow <- function(block, weight) {
+  last <- seq_along(block$columns) > length(block$columns) - block$eliminated
+  sets <- block$columns[last]
+  block[c("columns", "eliminated")] <- list(block$columns[!last], NULL)
+  z <- level_multipliers(block, sets)
+  sums <- function(block) {
+    codes <- sets[[1L]]$values
+    t(.Call(ffi_level_sums, block, codes, length(sets[[1L]]$scale), z * (weight %||% 1), runtime()))
+  }
+  dense <- block_gram(block, weight)
+  arrow <- rbind(
+    cbind(dense, matrix(0, nrow(dense), ncol(z))),
+    cbind(sums(block), sums(new_block(NULL, list(columns_dense(z)))))
+  )
+  `attr<-`(arrow, "effects", ncol(z))
+}
+
+# Each row's entry in each of some indicator sets, after the block's filter.
+level_multipliers <- function(block, sets) {
+  z <- vapply(sets, function(set) {
+    by <- set$by %||% rep.int(1, block$size)
+    if (is.null(block$filter)) by else .Call(ffi_filter, block, by, runtime())
+  }, numeric(block$size))
+  `dim<-`(z, c(block$size, length(sets)))
+}
+
+# The rows of a block that have weight.
+used_rows <- function(block) {
+  if (is.null(block$weight)) seq_len(block$size) else which(block$weight > 0)
+}
+
+# The product of a block's design with a matrix that has a row per column of it.
+project_rows <- function(block, basis) {
+  .Call(ffi_project, block, basis, block$runtime %||% runtime())
+}
+
+# The sums of X'r in a `basis`, with a row for each `cluster`, in one pass.
+cluster_scores <- function(block, r, cluster, basis) {
+  # Every cluster would have a sum for every level.
+  if (!is.null(block$eliminated)) {
+    sums <- matrix(0, max(cluster, 0L), ncol(basis))
+    sums[unique(cluster), ] <- rowsum(project_rows(block, basis) * r, cluster, reorder = FALSE)
+    return(sums)
+  }
+  settings <- block$runtime %||% runtime()
+  # Adjoints suit long runs of a series, and sums of formed rows all else.
+  sums <- if (is.null(block$segments) || is.list(block$filter)) {
+    .Call(ffi_level_sums, block, cluster, max(cluster, 0L), cbind(r), settings)
+  } else {
+    .Call(ffi_cluster_scores, block, r, cluster, max(cluster, 0L), settings)
+  }
+  fast_cross(sums, basis)
 }

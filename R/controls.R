@@ -97,14 +97,8 @@
 #' @name funkern-controls
 NULL
 
-#' Check the controls of a fit
-#'
-#' @inheritParams funkern-controls
-#' @param ar Whole number, or NULL to choose it.
-#' @param outliers String.
-#' @param family List from `check_family()`, or NULL.
-#' @param test_function Double vector of taps, or NULL.
-#' @noRd
+# The checked controls of a fit. `ar` is an order, or NULL to choose it; `test_function` holds taps;
+# and `family` is from `check_family()`.
 fit_controls <- function(method = "huber", penalty = "auto", lambda = NULL, ncomp = NULL,
                          gamma = NULL, tune = "auto", spectrum = NULL, measure = NULL, tame = TRUE,
                          folds = NULL, ar = 0, outliers = "points", test_function = NULL,
@@ -133,11 +127,7 @@ fit_controls <- function(method = "huber", penalty = "auto", lambda = NULL, ncom
   c(controls, list(tune = check_choice(tune, "tune", criteria)))
 }
 
-#' Controls that repeat another fit's choices
-#'
-#' @param controls List: the checked controls.
-#' @param tuning A `funkern_tuning`.
-#' @noRd
+# Controls that repeat another fit's choices.
 reused_controls <- function(controls, tuning) {
   given <- names(Filter(Negate(is.null), controls[c("penalty", "lambda", "ncomp", "gamma")]))
   if (length(given)) {
@@ -151,10 +141,6 @@ reused_controls <- function(controls, tuning) {
   c(controls, list(tune = "auto", reused = tuning))
 }
 
-#' Check one control each
-#'
-#' @inheritParams funkern-controls
-#' @noRd
 check_method <- function(method) {
   if (is.character(method) && isTRUE(toupper(method) %in% c("REML", "ML", "GCV", "GCV.CP", "CV"))) {
     stop_input(
@@ -192,10 +178,7 @@ check_gamma <- function(gamma) {
   }
 }
 
-#' Refuse controls that the method would ignore
-#'
-#' @param controls List: the checked controls.
-#' @noRd
+# Refuse controls that the method would ignore.
 check_combination <- function(controls) {
   gaussian_only <- c(
     method = controls$method == "tlse", outliers = controls$outliers == "curves",
@@ -221,18 +204,12 @@ check_combination <- function(controls) {
   }
 }
 
-#' Must the tLSE test one half of the data against the other?
-#'
-#' @param controls List made by `fit_controls()`.
-#' @noRd
+# Must the tLSE test one half of the data against the other?
 needs_guard <- function(controls) {
   controls$tame && is.null(controls$spectrum) && length(wanted_ncomp(controls)) != 1L
 }
 
-#' The dimensions that the controls allow, or NULL for all
-#'
-#' @param controls List made by `fit_controls()`.
-#' @noRd
+# The dimensions that the controls allow, or NULL for all.
 wanted_ncomp <- function(controls) controls$reused$ncomp %||% controls$ncomp
 
 # Is the loss the squared error? Any other sees the response only through its working residuals.

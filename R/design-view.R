@@ -43,16 +43,7 @@ rough_response <- function(job) {
   if (!is.null(view$block)) {
     return(list(center = job$shift, unit = view$unit, tied = view$tied))
   }
-  places <- spread_sample(seq_len(sum(view$log$counts)))
-  rough_scale(over_blocks(view, block_sample, places) + job$shift, job$model$intercept)
-}
-
-# The responses at some `places` among the used rows of all the blocks; 0 for those of other blocks.
-block_sample <- function(block, places) {
-  used <- used_rows(block)
-  places <- places - (block$before %||% 0)
-  inside <- places >= 1 & places <= length(used)
-  replace(numeric(length(places)), inside, block$raw_y[used[places[inside]]])
+  rough_scale(spread_responses(view, sum(view$log$counts)) + job$shift, job$model$intercept)
 }
 
 # Change a view's settings, and prepare its block if that is in memory.
@@ -77,8 +68,7 @@ as_fitted <- function(view, state, ...) {
   )
 }
 
-# Rough means of the columns that can be centred without losing their structure. It gives with a
-# vector or NULL for each column set.
+# For each column set, its rough means; or NULL if centring would spoil its structure.
 column_centers <- function(block, used) {
   used <- spread_sample(used, 32L)
   centers <- lapply(block$columns, function(set) if (is.null(set$by)) rough_means(set, used))
@@ -120,4 +110,12 @@ uncentre <- function(centring, x) {
 user_coefficients <- function(centring, theta) {
   theta <- drop(uncentre(centring, cbind(theta)))
   theta + centring$shift * (seq_along(theta) == 1L)
+}
+
+# A design's rows as they were given: not centred, not filtered, and none set aside.
+plain_view <- function(design) {
+  log <- new.env(FALSE, emptyenv())
+  log$passes <- 0L
+  settings <- list(shift = 0, weight_scale = 1)
+  set_view(list(design = design, source = design$block, settings = settings, log = log))
 }

@@ -1,17 +1,9 @@
 # Past these, one factorisation takes minutes and gigabytes.
 size_limits <- list(solve = 5000, grid = 1e6, rows = 1e9)
 
-#' A design: a model and its rows, in memory or in chunks
-#'
-#' @param model List: `scalar_names`, `intercept`, `response`, `spacing`, `operator`, and `kernels`,
-#'   each with a `name`, `grid`, `weights`, `grid_label`, and perhaps a `penalty`, a `lambda` and
-#'   the flag `radial`.
-#' @param block List made by `new_block()`.
-#' @param chunks A `funkern_chunks`.
-#' @param prepare String: the name of a function in this package, from a piece and the blueprint to
-#'   a block.
-#' @param blueprint Any object.
-#' @noRd
+# A design is a model and its rows. The model has `scalar_names`, `intercept`, `response`,
+# `spacing`, `operator`, and `kernels` from `term_kernel()`. Rows in chunks are made by the function
+# that `prepare` names, from a piece and the `blueprint`.
 new_design <- function(model, block) {
   check_design_size(block$size, integral_sizes(model), length(model$scalar_names))
   list(model = model, block = block)
@@ -22,10 +14,7 @@ chunked_design <- function(model, chunks, prepare, blueprint) {
   list(model = model, chunks = chunks, prepare = prepare, blueprint = blueprint)
 }
 
-#' The number of grid points of each kernel
-#'
-#' @param model List, as for `new_design()`.
-#' @noRd
+# The number of grid points of each kernel.
 kernel_sizes <- function(model) {
   sizes <- integer()
   for (kernel in model$kernels) sizes <- c(sizes, length(kernel$domain$grid))
@@ -39,11 +28,7 @@ integral_sizes <- function(model) {
   }, 1L)
 }
 
-#' The places of each kernel's values among the coefficients
-#'
-#' @param model List, as for `new_design()`.
-#' @return List of integer vectors.
-#' @noRd
+# The places of each kernel's values among the coefficients.
 kernel_columns <- function(model) {
   columns <- list()
   last <- length(model$scalar_names)
@@ -54,22 +39,13 @@ kernel_columns <- function(model) {
   columns
 }
 
-#' The kernels' names
-#'
-#' @param model List, as for `new_design()`.
-#' @noRd
 kernel_names <- function(model) {
   names <- character()
   for (kernel in model$kernels) names <- c(names, kernel$name)
   names
 }
 
-#' Refuse a problem that is past the size limits
-#'
-#' @param rows Number of responses or output points.
-#' @param kernel_sizes Numeric vector: each kernel's number of grid points.
-#' @param scalars Number of scalar columns.
-#' @noRd
+# Refuse a problem with too many `rows`, points of its kernels or scalar columns.
 check_design_size <- function(rows, kernel_sizes, scalars = 0) {
   width <- sum(kernel_sizes) + scalars
   if (rows > size_limits$rows) {
@@ -94,15 +70,8 @@ check_design_size <- function(rows, kernel_sizes, scalars = 0) {
   }
 }
 
-#' Refuse a model past the size limits, before its factors are expanded
-#'
-#' The counts are lower bounds, so `new_design()` checks again.
-#'
-#' @param n Number of responses or output points.
-#' @param sizes Numeric vector: each functional term's number of grid points.
-#' @param by List with, for each such term, a named list of results of `scalar_coding()`.
-#' @param scalars List from `scalar_blueprint()`.
-#' @noRd
+# The same before factors are expanded, for `n` rows and functional terms of these `sizes`, each
+# with the codings of its `by`. The counts are lower bounds, so `new_design()` checks again.
 check_model_size <- function(n, sizes, by, scalars) {
   check_design_size(n, sizes)
   codings <- c(scalars$codings, unlist(by, recursive = FALSE))

@@ -47,9 +47,3 @@ check_levels <- function(x, arg, kernel) {
   }
   as.double(codes)
 }
-
-# Each row's level of a block's last random effect, or NULL if it has none.
-last_levels <- function(block) {
-  last <- block$columns[[length(block$columns)]]
-  if (last$kind == "indicator") last$values
-}

@@ -75,3 +75,21 @@ line_places <- function(grid, at) {
   left <- pmax.int(findInterval(at, grid), 1L)
   list(left = left, share = (at - grid[left]) / c(diff(grid), Inf)[left])
 }
+
+# The length of a grid's domain, taken as 1 for a single point.
+grid_span <- function(grid) {
+  if (length(grid) > 1L) grid[length(grid)] - grid[1L] else 1
+}
+
+within_grid <- function(x, grid, arg) {
+  ends <- grid[c(1L, length(grid))]
+  slack <- 1e-8 * (ends[2L] - ends[1L])
+  outside <- x < ends[1L] - slack | x > ends[2L] + slack
+  if (any(outside)) {
+    stop_input(
+      arg, paste0("lies outside the kernel's grid, at ", enumerate(signif(x[outside], 6L)), "."),
+      paste0("Stay between ", format(ends[1L]), " and ", format(ends[2L]), ".")
+    )
+  }
+  pmin.int(pmax.int(x, ends[1L]), ends[2L])
+}

@@ -10,8 +10,7 @@ anchor_at_start <- function(view, controls) {
   view <- set_view(view)
   totals <- over_blocks(view, block_response_totals)
   if (totals[["rows"]] == 0) stop_input("weights", "are all zero.", "Give some rows a weight.")
-  y <- over_blocks(view, block_sample, spread_sample(seq_len(totals[["rows"]])))
-  y <- pulled_in(y, family)
+  y <- pulled_in(spread_responses(view, totals[["rows"]]), family)
   mean <- mean(y)
   theta <- numeric(length(view_centers(view)))
   start <- if (view$design$model$intercept) suppressWarnings(object$linkfun(mean)) else 0
@@ -97,7 +96,7 @@ serial_allowance <- function(job, estimate) {
   if (length(ar) == 0L) {
     return(list(numeric(), count))
   }
-  whitened <- estimate$system$basis %*% estimate$system$inverse
+  whitened <- whitened_basis(estimate$system)
   sums <- over_blocks(
     job$view, block_stretch_squares, estimate$theta, estimate$loss, whitened, ceiling(sqrt(count))
   )

@@ -1,11 +1,7 @@
 # The layout of a stored fit.
 fit_format_version <- 2L
 
-#' An object as a fit of the present format, or an error if it cannot be read
-#'
-#' @param fit Any object.
-#' @param arg String: its name.
-#' @noRd
+# An object as a fit of the present format, or an error if it cannot be read.
 check_fit <- function(fit, arg = "object") {
   if (!inherits(fit, "funkern_fit") || !is.list(fit)) {
     stop_input(
@@ -29,10 +25,7 @@ check_fit <- function(fit, arg = "object") {
   fit
 }
 
-#' Do the parts of a fit agree in type and size?
-#'
-#' @param fit A `funkern_fit`.
-#' @noRd
+# Do the parts of a fit agree in type and size?
 fit_is_whole <- function(fit) {
   model <- fit$design$model
   block <- fit$design$block

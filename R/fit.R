@@ -16,6 +16,13 @@ fit_design <- function(design, controls, ...) {
   fit_stages(first_job(design, controls), design, ...)
 }
 
+# A design's job before anything is known of its noise.
+first_job <- function(design, controls) {
+  view <- new_view(design)
+  if (!is.null(controls$family)) view <- anchor_at_start(view, controls)
+  new_job(view, controls, response = is_squared(controls))
+}
+
 # An `estimate` from screening has settled already, unless the job's gamma is the diverging one.
 fit_stages <- function(job, design, ..., estimate = NULL) {
   # With no kernel to truncate, the tLSE is least squares.
@@ -57,8 +64,9 @@ fit_stages <- function(job, design, ..., estimate = NULL) {
 # filter comes first. A better one is read from the residuals once clipping no longer biases them.
 revise_noise <- function(job, estimate) {
   white <- length(job$ar) == 0L
-  (if (white) revise_filter(job, estimate)) %||% revise_gamma(job, estimate) %||%
-    (if (!white) revise_filter(job, estimate)) %||% revise_overhang(job, estimate)
+  refilter <- if (is.null(job$model$dimension)) revise_filter else revise_field_noise
+  (if (white) refilter(job, estimate)) %||% revise_gamma(job, estimate) %||%
+    (if (!white) refilter(job, estimate)) %||% revise_overhang(job, estimate)
 }
 
 # A fit, in the user's coordinates. `...` holds the front end's own fields.

@@ -1,11 +1,6 @@
 # Allowances for bias. A tuned prior is the smoothest story that fits the data, so its own
 # posterior is too narrow when the kernel is rougher than that, or has been shrunk away.
 
-# The noise's variance as the tuning saw it, with the error of a discretisation.
-tuned_variance <- function(fit) {
-  fit$state$variance + fit$state$count * (fit$controls$model_error %||% 0)
-}
-
 # The part of the penalty's bias that falls on weakly explored grid points. There the estimate is
 # the prior's extrapolation, and no residual can show that it is wrong. A point counts fully where
 # it is not explored at all, and not from 5% of the mean density.
@@ -17,12 +12,8 @@ faint_bias <- function(fit) {
   if (any(faintness > 0)) with_scalars_refitted(fit, fit$inference$penalty * faintness)
 }
 
-#' What a rough process, added to each kernel's prior, would change
-#'
-#' @param fit A `funkern_fit` with the first parts of its `inference`.
-#' @return List of factors with a row per coefficient: the posterior mean of the change, `found`,
-#'   and its posterior spread, `possible`.
-#' @noRd
+# What a rough process, added to each kernel's prior, would change: the posterior mean `found` and
+# its spread `possible`, as factors with a row per coefficient.
 rough_biases <- function(fit) {
   kernels <- setdiff(seq_along(fit$design$model$kernels), fit$state$random$kernels)
   biases <- lapply(kernels, rough_bias, fit = fit)
@@ -31,12 +22,7 @@ rough_biases <- function(fit) {
   })
 }
 
-#' The same for one kernel
-#'
-#' @inheritParams rough_biases
-#' @param term Integer: the kernel.
-#' @param root Double matrix: a root of the process's covariance, of about unit variance.
-#' @noRd
+# The same for one kernel, and a process whose covariance has this `root`, of about unit variance.
 rough_bias <- function(fit, term, root = rough_prior(domain)) {
   plan <- fit$inference$pass$plan
   moments <- fit$inference$moments
@@ -64,13 +50,8 @@ rough_bias <- function(fit, term, root = rough_prior(domain)) {
   )
 }
 
-#' The posterior variances of the process's components, averaged over its unknown size
-#'
-#' The prior of the size is uniform on a logarithmic scale, times the degrees of freedom it adds.
-#'
-#' @param information,score Double vectors: each component's, at unit size.
-#' @param most Number: the largest variance allowed for the process.
-#' @noRd
+# The posterior variances of its components, from their `information` and `score` at unit size. They
+# are averaged over its size, up to `most`, whose prior is log-uniform times the edf that it adds.
 rough_variances <- function(information, score, most) {
   least <- min(2^-6 / max(information), most)
   sizes <- exp(seq.int(log(least), log(min(most, least * 2^40)), length.out = 32L))

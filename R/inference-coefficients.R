@@ -64,10 +64,7 @@ sigma.funkern_fit <- function(object, ...) {
   sqrt(noise_variance(fit) * if (is.null(fit$state$anchor)) 1 else fit$state$loss$curvature)
 }
 
-#' Single coefficients with their errors, each scalar one with its own degrees of freedom
-#'
-#' @inheritParams combine_coefficients
-#' @noRd
+# Single coefficients with their errors, each scalar one with its own degrees of freedom.
 coefficient_errors <- function(fit, columns) {
   df <- rep(fit$inference$df, length(fit$theta))
   df[which(!fit$aliased)] <- fit$inference$scalar_df
@@ -77,10 +74,7 @@ coefficient_errors <- function(fit, columns) {
   result
 }
 
-#' The table of scalar coefficients, with NA for what needs a missing covariance
-#'
-#' @param fit A `funkern_fit`, or the result of `try_inference()`.
-#' @noRd
+# The table of scalar coefficients, with NA where `try_inference()` found no covariance.
 scalar_table <- function(fit) {
   columns <- seq_along(fit$aliased)
   result <- if (is.null(fit$no_inference)) {

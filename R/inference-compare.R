@@ -58,10 +58,7 @@ held_out_rows <- function(fits, labels, folds) {
   list(errors = errors, weights = lapply(masks, function(mask) weight[mask$scored]))
 }
 
-#' Label arguments by their names, else by their expressions, else by their places
-#'
-#' @param arguments A call's arguments, unevaluated.
-#' @noRd
+# Label arguments by their names, else by their expressions, else by their places.
 argument_labels <- function(arguments) {
   make.unique(vapply(seq_along(arguments), function(k) {
     name <- names(arguments)[k]
@@ -75,13 +72,7 @@ argument_labels <- function(arguments) {
   }, ""))
 }
 
-#' Divide the common rows into folds
-#'
-#' @param fits List of fits.
-#' @param rows List from `common_rows()`.
-#' @param folds The argument of `compare_fits()`.
-#' @return The result of `fold_masks()`, for the folds that score some row.
-#' @noRd
+# The `fold_masks()` of the `common_rows()` of some fits, for the folds that score some row.
 comparison_folds <- function(fits, rows, folds) {
   first <- fits[[1L]]$design$block
   groups <- Map(function(fit, rows) fit$design$block$group[rows], fits, rows)
@@ -108,13 +99,8 @@ comparison_folds <- function(fits, rows, folds) {
   masks
 }
 
-#' A fold's prediction errors, from the model fitted without it
-#'
-#' @param mask List: an element of the result of `fold_masks()`.
-#' @param fit A `funkern_fit`.
-#' @param rows Integer vector: the places of the common rows in its block.
-#' @param response Double vector: the response at those rows.
-#' @noRd
+# A fold's errors in the `response` at some `rows` of a fit's block, from the model fitted without
+# it.
 held_out_errors <- function(mask, fit, rows, response) {
   design <- fit$design
   block <- design$block

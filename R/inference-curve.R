@@ -68,12 +68,7 @@ coef_curve <- function(fit, term = 1, at = NULL, level = 0.95,
   interval_table(where, result, half_width(wide, pointwise_level(whole, level)))
 }
 
-#' Check points against a kernel's grid, allowing for rounding at its ends
-#'
-#' @inheritParams check_number
-#' @param fit A `funkern_fit`.
-#' @param term Integer: the kernel.
-#' @noRd
+# Check points against a kernel's grid, allowing for rounding at its ends.
 check_on_grid <- function(x, arg, fit, term, several = FALSE) {
   kernel <- fit$design$model$kernels[[term]]
   grid <- if (is_surface(kernel)) kernel_line(kernel)$shown else kernel$domain$grid
@@ -92,24 +87,7 @@ check_on_grid <- function(x, arg, fit, term, several = FALSE) {
   if (is_effect(kernel)) x else within_grid(x, grid, arg)
 }
 
-within_grid <- function(x, grid, arg) {
-  ends <- grid[c(1L, length(grid))]
-  slack <- 1e-8 * (ends[2L] - ends[1L])
-  outside <- x < ends[1L] - slack | x > ends[2L] + slack
-  if (any(outside)) {
-    stop_input(
-      arg, paste0("lies outside the kernel's grid, at ", enumerate(signif(x[outside], 6L)), "."),
-      paste0("Stay between ", format(ends[1L]), " and ", format(ends[2L]), ".")
-    )
-  }
-  pmin.int(pmax.int(x, ends[1L]), ends[2L])
-}
-
-#' The pointwise level at which a band has a given simultaneous one
-#'
-#' @param result List made by `combine_coefficients()`, for the whole grid.
-#' @param level Number.
-#' @noRd
+# The pointwise level at which a `result` for the whole grid has a simultaneous `level`.
 pointwise_level <- function(result, level) {
   varies <- which(result$se > 0)
   points <- length(varies)
@@ -128,114 +106,4 @@ pointwise_level <- function(result, level) {
     tail <- (1 - level) / (1 + crossings / tail)
   }
   1 - max(tail, (1 - level) / points)
-}
-
-#' An integral of the kernel, with its interval
-#'
-#' Estimates \deqn{\int_{from}^{to} \phi(s) \, \Delta(s) \, ds,}{the integral of phi(s) change(s)
-#' from `from` to `to`,} by the trapezoid rule, or for [op_lag()] and
-#' `fterm(integral = "sum")` the sum over the points in that range, both ends included.
-#' With no `change` this is the effect of raising the input by 1
-#' throughout the range. Where the data fix the integral well, its interval is far narrower than
-#' the band suggests.
-#'
-#' On fields, a radial convolution is integrated over the ring or shell from `from` to `to`, and a
-#' box over the whole box, where `change` is a function of `s` and `t` or a matrix. Other radial
-#' kernels are integrated along the radius.
-#'
-#' The result is `NA`, with a warning that says why, if the range ends in a hole in the grid; if
-#' most of it lies over holes, or where the curves never vary; or if the curves cannot tell the
-#' effect from the scalar terms, as with the total for curves that sum to a constant. A hole is a
-#' step of over 5% of the grid that is five times as long as those around it.
-#'
-#' @inheritParams coef_curve
-#' @param from,to The range; by default the whole grid.
-#' @param change The change in the input: one number, a value for each grid point, a
-#'   vectorised function of `s`, or a single curve, such as the difference of two.
-#' @param cumulative `TRUE` gives the integral from `from` to each grid point up to `to`.
-#' @param level The intervals' coverage. Each holds on its own.
-#' @param at For a [nonlinear term][funkern-nonlinear], values of its input; by default its range.
-#'   Each gives the effect of holding the input there in place of at the `reference`.
-#' @param exponentiate Flag. `TRUE` turns the estimate and its limits into a ratio, for a model of
-#'   the response's logarithm. `se` stays on the scale of the logarithm.
-#' @return A data frame of `from`, `to`, `estimate`, `se`, `lower` and `upper`. A nonlinear term has
-#'   `at` and `reference` after `to`. For a response of curves, a surface is integrated along `s`,
-#'   and has a row for each `t`, which `at` may pick; a scalar term's curve is integrated along `t`.
-#' @seealso [funkern-inference]
-#' @examples
-#' fit <- learn_kernel(diff(BJsales.lead), diff(BJsales), op_lag(0:15))
-#' kernel_effect(fit)
-#' kernel_effect(fit, to = 6, cumulative = TRUE)
-#' kernel_effect(fit, change = function(lag) 0.9^lag)
-#' @export
-kernel_effect <- function(fit, term = 1, from = NULL, to = NULL, change = NULL, cumulative = FALSE,
-                          level = 0.95, at = NULL, reference = NULL, exponentiate = FALSE) {
-  check_required(fit)
-  effect <- if (inherits(fit, "funkern_response")) response_effect else integral_table
-  fit <- check_fit(kernel_fit(fit), "fit")
-  table <- effect(fit, term, from, to, change, cumulative, level, at, reference)
-  ratios <- if (check_flag(exponentiate, "exponentiate")) c("estimate", "lower", "upper")
-  replace(table, ratios, lapply(table[ratios], exp))
-}
-
-# The table of `kernel_effect()`, whose arguments these are.
-integral_table <- function(fit, term, from, to, change, cumulative, level, at, reference) {
-  model <- fit$design$model
-  term <- kernel_number(model, term)
-  kernel <- model$kernels[[term]]
-  if (is_effect(kernel)) {
-    stop_input("term", paste0("is `", kernel$name, "`, which is no integral."), "Use coef_curve().")
-  }
-  if (is_box(kernel) && all(isFALSE(cumulative), lengths(list(from, to, at, reference)) == 0L)) {
-    return(box_effect(fit, term, change %||% 1, check_level(level)))
-  }
-  check_effect_arguments(kernel, change, at)
-  fit <- with_reference(fit, term, reference)
-  line <- kernel_line(kernel)
-  grid <- line[["shown"]] %||% line$grid
-  level <- check_level(level)
-  from <- check_on_grid(from %||% grid[1L], "from", fit, term)
-  to <- check_on_grid(to %||% grid[length(grid)], "to", fit, term)
-  slack <- 1e-8 * (grid[length(grid)] - grid[1L])
-  lags <- line$summed
-  nodes <- if (lags) {
-    grid[grid >= from - slack & grid <= to + slack]
-  } else {
-    c(from, grid[grid > from + slack & grid < to - slack], to)
-  }
-  if (to < from || length(nodes) == 0L) {
-    stop_input("to", "leaves no part of the kernel after `from`.", "Give a range that holds some.")
-  }
-  change <- one_function(change %||% 1, line$grid, "change") * (line[["measure"]] %||% 1)
-  shown <- if (check_flag(cumulative, "cumulative")) seq_along(nodes) else length(nodes)
-  integrate <- function(x) {
-    values <- side_values(line, x * change, nodes)
-    running_integral(values, nodes, lags)[shown, , drop = FALSE]
-  }
-  fit <- with_inference(fit)
-  where <- list(from = rep(from, length(shown)), to = if (cumulative) nodes else to)
-  where <- lapply(where, kernel_positions, fit = fit, kernel = kernel)
-  if (is_nonlinear(kernel)) {
-    table <- exposure_response(fit, term, where, integrate(diag(length(line$grid))), at, level)
-  } else {
-    result <- combine_coefficients(fit, kernel_columns(model)[[term]], integrate)
-    untold <- untold_effects(fit, term, from, nodes[shown], change, integrate)
-    result$estimate[untold] <- result$se[untold] <- NA
-    table <- interval_table(where, result, half_width(result, level))
-  }
-  table
-}
-
-#' The integral of each column up to each node
-#'
-#' @param x Double matrix with a row per node.
-#' @param nodes Double vector.
-#' @param lags Flag: sum, instead of integrating?
-#' @noRd
-running_integral <- function(x, nodes, lags) {
-  if (!lags) {
-    x <- (x + x[c(1L, seq_len(nrow(x) - 1L)), , drop = FALSE]) * c(0, diff(nodes)) / 2
-  }
-  for (k in seq_len(ncol(x))) x[, k] <- cumsum(x[, k])
-  x
 }

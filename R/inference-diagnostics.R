@@ -89,20 +89,13 @@ cook_distances <- function(fit, squares, leverage) {
   dispersion * squares * leverage / pmax.int(1 - leverage, 1e-8) / max(fit$tuning$edf, 1e-8)
 }
 
-#' Each row's filtered `residual`, Huber `weight`, `leverage` and leave-one-out residual `loo`
-#'
-#' @param fit A `funkern_fit` with its rows in memory.
-#' @noRd
+# Each row's filtered `residual`, Huber `weight`, `leverage` and leave-one-out residual `loo`.
 row_diagnostics <- function(fit) {
   pass <- row_pass(fit)
   block_diagnostics(pass$view$block, pass$plan)
 }
 
-#' The same for one block
-#'
-#' @inheritParams row_clusters
-#' @param leverage Double vector with a value per row, or one for all.
-#' @noRd
+# The same for one block. Its rows may be given one `leverage` for all.
 block_diagnostics <- function(block, plan, leverage = block_leverage(block, plan)) {
   noise <- row_noise(block, plan)
   residual <- plain_residuals(block, plan$theta, plan$loss)
@@ -112,10 +105,6 @@ block_diagnostics <- function(block, plan, leverage = block_leverage(block, plan
   )
 }
 
-#' The leverage of a block's rows
-#'
-#' @inheritParams row_clusters
-#' @noRd
 block_leverage <- function(block, plan) {
   lengths <- squared_lengths(block, plan$basis) + level_variances(block, plan$levels)
   pmin.int(lengths * (block$weight %||% 1), 1)

@@ -1,12 +1,8 @@
 # Curves that lie far from the others: among the training rows, and in new data.
 
-#' A note on curves of extreme leverage, or NULL
-#'
-#' Only the kernels' part of the leverage counts, so that a rare factor level raises no alarm. Its
-#' odds, h / (1 - h), are the leverage that a curve would have as a new one.
-#'
-#' @param fit A fit from `with_inference()`.
-#' @noRd
+# A note on curves of extreme leverage, or NULL. Only the kernels' part of the leverage counts, so
+# that a rare factor level raises no alarm. Its odds, h / (1 - h), are the leverage that a curve
+# would have as a new one.
 leverage_note <- function(fit) {
   if (!keeps_rows(fit) || fit$state$curves < 2 * fewest_groups) {
     return(NULL)
@@ -45,22 +41,14 @@ leverage_note <- function(fit) {
   }
 }
 
-#' The kernels' part of the leverage, for the rows where it may be largest; 0 for the others
-#'
-#' @inheritParams project_rows
-#' @noRd
+# The kernels' part of the leverage, for the rows where it may be largest; 0 for the others.
 screened_leverage <- function(block, basis) {
   index <- likely_extremes(block, basis)
   replace(numeric(block$size), index, chosen_squares(block, basis, index)) * (block$weight %||% 1)
 }
 
-#' The rows of a block that may be longest in a basis
-#'
-#' On many rows, two passes along fixed mixtures of the basis screen them.
-#'
-#' @inheritParams project_rows
-#' @param most Integer: how many to return.
-#' @noRd
+# The rows of a block that may be longest in a basis. On many rows, two passes along fixed mixtures
+# of the basis screen them.
 likely_extremes <- function(block, basis, most = 512L) {
   if (block$size <= most) {
     return(seq_len(block$size))
@@ -71,25 +59,16 @@ likely_extremes <- function(block, basis, most = 512L) {
   c(which(size > bar), which(size == bar))[seq_len(most)]
 }
 
-#' The squared lengths in a basis of a few rows
-#'
-#' @inheritParams project_rows
-#' @param index Integer vector of rows.
-#' @noRd
+# The squared lengths in a basis of a few rows.
 chosen_squares <- function(block, basis, index) {
   pieces <- split(index, seq_along(index) %/% max(2^20 %/% nrow(basis), 8))
   squares <- lapply(pieces, function(rows) row_squares(fast_cross(block_rows(block, rows), basis)))
   as.double(unlist(squares, use.names = FALSE))
 }
 
-#' Warn of new rows that lie far outside the training set
-#'
-#' Distance is the root of the kernels' part of the leverage. A row is far if it is seven times as
-#' distant as a typical training row, and three times as distant as any.
-#'
-#' @inheritParams whiten
-#' @param block List made by `new_block()`.
-#' @noRd
+# Warn of new rows that lie far outside the training set. Distance is the root of the kernels' part
+# of the leverage. A row is far if it is seven times as distant as a typical training row, and three
+# times as distant as any.
 warn_if_far <- function(fit, block) {
   state <- fit$state
   if (!any(state$owner > 0)) {
@@ -114,14 +93,8 @@ warn_if_far <- function(fit, block) {
   }
 }
 
-#' The largest squared length among the training rows, before any filter
-#'
-#' Without the rows at hand it is a guess: the typical one, and what the filter may have taken off.
-#'
-#' @inheritParams whiten
-#' @inheritParams project_rows
-#' @param bar Number: 50 times the typical squared length of a filtered row.
-#' @noRd
+# The largest squared length among the training rows, before any filter. Without them it is guessed
+# from the `bar`, 50 times a typical filtered row's, and what the filter may have taken off.
 largest_training_size <- function(fit, basis, bar) {
   block <- fit$design$block
   if (is.null(block)) {

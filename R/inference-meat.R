@@ -1,13 +1,9 @@
 # The sums over a block's rows that the sandwich needs, in the coordinates of `whiten()`.
 
-#' One block's part of the sandwich
-#'
-#' @inheritParams row_clusters
-#' @param gram Flag: is the design's Gram matrix wanted?
-#' @return List: the design's `moments`; the `meat`; `hidden`, the variance that residuals cannot
-#'   show; the `lost` curvature, the `secant` one and the total `slope`; the sums behind the degrees
-#'   of freedom; and for small data in memory, each row's `leverage` with the scalars' `own`.
-#' @noRd
+# One block's part of the sandwich: the design's `moments`, with its Gram matrix if `gram`; the
+# `meat`; `hidden`, the variance that residuals cannot show; the `lost` curvature, the `secant` one
+# and the total `slope`; the sums behind the degrees of freedom; and for small data in memory, each
+# row's `leverage` with the scalars' `own`.
 block_sandwich <- function(block, plan, gram) {
   noise <- row_noise(block, plan)
   weight <- block$weight %||% rep.int(1, block$size)
@@ -50,11 +46,7 @@ signed_gram <- function(block, plan, z, weight) {
   part(weight) - part(-weight)
 }
 
-#' A block's `gram` matrix or `rows`, and its products with `psi` and the `contrast`
-#'
-#' @inheritParams block_sandwich
-#' @param noise List made by `row_noise()`.
-#' @noRd
+# A block's `gram` matrix or `rows`, and its products with `psi` and the `contrast`.
 noise_moments <- function(block, plan, noise, gram) {
   c(if (gram) masked_gram(NULL, block, plan$wide), list(
     score = block_adjoint(block, noise$psi),
@@ -62,12 +54,7 @@ noise_moments <- function(block, plan, noise, gram) {
   ))
 }
 
-#' Each row's score for the calibration's move, about the move that was made
-#'
-#' @inheritParams row_clusters
-#' @param contrast Double vector from `row_noise()`, or NULL.
-#' @param weight Double vector with a value per row.
-#' @noRd
+# Each row's score for the calibration's move, about the move that was made.
 move_scores <- function(block, plan, contrast, weight) {
   if (is.null(contrast)) {
     return(matrix(0, block$size, 0L))
@@ -76,11 +63,7 @@ move_scores <- function(block, plan, contrast, weight) {
   project_rows(block, plan$calibration$along) * (weight * left)
 }
 
-#' Z' diag(weight) Z, from the rows as far as they are formed
-#'
-#' @inheritParams move_scores
-#' @param z Double matrix: the whitened rows, or their scalar columns.
-#' @noRd
+# Z' diag(weight) Z, where `z` holds the whitened rows as far as they are formed.
 weighted_gram <- function(block, plan, z, weight) {
   if (!plan$small) {
     return(gram_within(list(gram = block_gram(block, weight)), plan$basis))
@@ -90,14 +73,9 @@ weighted_gram <- function(block, plan, z, weight) {
   gram
 }
 
-#' The meat of independent rows
-#'
-#' A squared residual has mean (1 - h) sigma^2. Scaling it by 1 + h and adding h^2 sigma^2 restores
-#' that as HC2 does, and stays right at h = 1, where the residual says nothing.
-#'
-#' @inheritParams row_clusters
-#' @param rows List, as made by `block_sandwich()`.
-#' @noRd
+# The meat of independent rows. A squared residual has mean (1 - h) sigma^2. Scaling it by 1 + h and
+# adding h^2 sigma^2 restores that as HC2 does, and stays right at h = 1, where the residual says
+# nothing.
 row_meat <- function(block, plan, rows) {
   leverage <- rows$leverage
   if (!plan$small) leverage <- leverage + (plan$edf - plan$scalars) / plan$count
@@ -116,14 +94,9 @@ row_meat <- function(block, plan, rows) {
   )
 }
 
-#' The meat of clusters, each scaled by (I - H)^-power
-#'
-#' A power of 1 / 2 is CR2, which is unbiased for the nearly white noise that a filter leaves. The
-#' noise of groups is far from white, so they get 1, which is the jackknife.
-#'
-#' @inheritParams row_meat
-#' @param cluster Integer vector made by `row_clusters()`.
-#' @noRd
+# The meat of clusters, each scaled by (I - H)^-power. A power of 1 / 2 is CR2, which is unbiased
+# for the nearly white noise that a filter leaves. The noise of groups is far from white, so they
+# get 1, which is the jackknife.
 cluster_meat <- function(block, plan, rows, cluster) {
   power <- if (is.null(block$group)) 0.5 else 1
   score <- rows$weight * restore_clusters(rows, cluster, power)
@@ -160,21 +133,13 @@ restore_clusters <- function(rows, cluster, power) {
   .Call(ffi_restore_clusters, rows$z, rows$weight, rows$psi, cluster, power, terms, settings)
 }
 
-#' The sum of the clusters' squared scores, and of the squares of those, in units of the noise
-#'
-#' @param sizes Double vector.
-#' @inheritParams row_clusters
-#' @noRd
+# The sum of the clusters' squared scores, and of the squares of those, in units of the noise.
 relative_moments <- function(sizes, plan) {
   sizes <- sizes / max(plan$variance, 1e-290)
   c(sum(sizes), sum(sizes^2))
 }
 
-#' The same two sums for each scalar coefficient, were the noise independent and equal
-#'
-#' @inheritParams cluster_meat
-#' @return Matrix with two rows.
-#' @noRd
+# The same two sums, a column for each scalar coefficient, were the noise independent and equal.
 scalar_spread <- function(plan, rows, cluster) {
   scalar <- seq_len(plan$scalars)
   influence <- plan$inverse[scalar, seq_len(ncol(rows$z)), drop = FALSE]

@@ -1,34 +1,6 @@
 # The test of one fit against a larger one. It is made within the larger fit, in which the smaller
 # model is a set of kernels that both have and some free directions among the rest.
 
-nested_anova <- function(fits, labels) {
-  fits <- Map(check_fit, fits, labels)
-  rows <- shared_rows(fits, labels)
-  check_same_weights(fits, labels, rows)
-  tests <- vapply(seq_along(fits)[-1L], function(k) {
-    nested_test(fits[k - 1:0], labels[k - 1:0])[c("statistic", "p.value")]
-  }, c(statistic = 0, p.value = 0))
-  edf <- vapply(fits, function(fit) fit$tuning$edf, 1)
-  if (is.null(rows)) {
-    table <- cbind(df.residual = vapply(fits, df.residual, 1), deviance = vapply(fits, deviance, 1))
-  } else {
-    rows <- common_rows(fits, labels)
-    squares <- Map(function(fit, rows) sum(glm_residuals(fit, "deviance")[rows]^2), fits, rows)
-    table <- cbind(df.residual = length(rows[[1L]]) - edf, deviance = unlist(squares))
-  }
-  table <- cbind(table, edf = c(NA, diff(edf)), rbind(NA, t(tests)))
-  rownames(table) <- seq_along(fits)
-  models <- paste0("Model ", seq_along(fits), ": ", vapply(fits, model_text, ""), "\n")
-  heading <- c("Tests of each fit against the one before, within the larger\n\n", models)
-  new_anova(table, paste(heading, collapse = ""))
-}
-
-# A fit's formula, or its call if it has none.
-model_text <- function(fit) {
-  formula <- if (!isTRUE(fit$blueprint$xy)) fit$blueprint[["formula"]]
-  deparse(formula %||% fit$call, width.cutoff = 500L, nlines = 1L)
-}
-
 # The test between two fits, whichever is the smaller.
 nested_test <- function(fits, labels) {
   rows <- shared_rows(fits, labels)
@@ -181,21 +153,6 @@ exact_coefficients <- function(block, targets) {
   if (all(missed <= 1e-8 * colSums(targets^2))) found
 }
 
-# A solution of a x = b, which is zero for each column of `a` that the others give.
-solve_semidefinite <- function(a, b) {
-  scale <- 1 / sqrt(pmax.int(diagonal(a), 1e-280))
-  # chol() warns whenever the rank falls short.
-  root <- suppressWarnings(chol(a * tcrossprod(scale), pivot = TRUE, tol = 1e-14))
-  rank <- attr(root, "rank")
-  kept <- attr(root, "pivot")[seq_len(rank)]
-  x <- 0 * b
-  if (rank > 0L) {
-    half <- backsolve(root, (b * scale)[kept, , drop = FALSE], rank, transpose = TRUE)
-    x[kept, ] <- backsolve(root, half, rank) * scale[kept]
-  }
-  x
-}
-
 # Does the `large` fit read every variable that the `small` one does?
 shares_variables <- function(small, large) {
   variables <- function(fit) all.vars(fit$blueprint[["formula"]] %||% fit$call)
@@ -256,16 +213,4 @@ joint_score_test <- function(fit, null) {
   sizes <- ave(sizes, attr(probes, "term"), FUN = max)
   probes <- structure(cbind(scalars, scale_columns(probes, 1 / sqrt(sizes))), weight = weight)
   score_test(fit, c(null$terms, 0L), probes, free)
-}
-
-# A basis of some directions whose effects on the rows are orthonormal.
-orthonormal_directions <- function(moments, x) {
-  if (ncol(x) == 0L) {
-    return(x)
-  }
-  gram <- gram_within(moments, x)
-  scale <- (diagonal(gram) > 0) / sqrt(pmax.int(diagonal(gram), 1e-280))
-  axes <- symmetric_eigen(gram * tcrossprod(scale))
-  kept <- axes$values > 1e-11
-  x %*% scale_columns(scale * axes$vectors[, kept, drop = FALSE], 1 / sqrt(axes$values[kept]))
 }

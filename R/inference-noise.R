@@ -111,15 +111,8 @@ block_residual_counts <- function(block, plan, unit, scales = list(NULL)) {
   }, loo[c("innovations", "outputs")], scales)
 }
 
-#' The quantiles that leave a new draw a given chance of lying beyond each
-#'
-#' That is the order statistic at (n + 1) times the chance. Past the most extreme one, the tail is
-#' continued as Student's.
-#'
-#' @param counts Double vector made by `block_residual_counts()`.
-#' @param tail Number: the chance.
-#' @param df Number.
-#' @noRd
+# The quantiles of some binned `counts` that leave a new draw a chance `tail` of lying beyond each:
+# the order statistics at n + 1 times that. Past the most extreme one, the tail is Student's.
 binned_quantiles <- function(counts, tail, df) {
   below <- cumsum(counts)
   n <- below[length(below)]

@@ -32,25 +32,8 @@ whiten <- function(fit) {
   ))
 }
 
-#' The inverse of a penalised Gram matrix's Cholesky factor
-#'
-#' A ridge at the level of rounding error lets through columns that are barely independent.
-#'
-#' @param gram Double matrix.
-#' @param ridge Double vector.
-#' @noRd
-inverse_factor <- function(gram, ridge) {
-  rounding <- 1e-15 * length(ridge) * diagonal(gram) * (ridge == 0)
-  ridge_factor(gram, ridge + rounding)$inverse
-}
-
-#' All that a pass over a fit's rows needs
-#'
-#' The rows are centred as they were for the fit, since large offsets would swamp a Gram matrix.
-#'
-#' @param fit A `funkern_fit` that has rows.
-#' @return List: the `view`, and the `plan` made by `centred_plan()`.
-#' @noRd
+# The `view` and the `plan` of a pass over a fit's rows. They are centred as they were for the fit,
+# since large offsets would swamp a Gram matrix.
 row_pass <- function(fit) {
   if (!is.null(fit$inference$pass$view)) {
     return(fit$inference$pass)
@@ -60,15 +43,9 @@ row_pass <- function(fit) {
   list(view = view, plan = centred_plan(fit, view_centers(view), view$settings$shift))
 }
 
-#' What each block needs to know of a fit, as plain data, for centred rows
-#'
-#' @inheritParams whiten
-#' @param centers Double vector: what is taken off each column.
-#' @param shift Number: what is taken off the response.
-#' @return That of `whiten()`, and among others: the whitened `basis`; `theta`; the `minimiser`,
-#'   which is `theta` before calibration; `small`: are the rows few enough to form; and the columns
-#'   that are then `formed`.
-#' @noRd
+# What each block needs to know of a fit, for columns less `centers` and a response less `shift`.
+# Beside the result of `whiten()` it has the whitened `basis`; `theta`; the `minimiser`, which is
+# that before calibration; whether the rows are `small` enough to form; and the columns `formed`.
 centred_plan <- function(fit, centers, shift) {
   state <- fit$state
   edf <- fit$tuning$edf
@@ -105,27 +82,17 @@ centred_plan <- function(fit, centers, shift) {
   plan
 }
 
-#' The residual degrees of freedom, at least 1
-#'
-#' @inheritParams whiten
-#' @noRd
+# The residual degrees of freedom, at least 1.
 residual_df <- function(fit) max(fit$state$count - fit$tuning$edf, 1)
 
-#' The variance of one row's pseudo-response, without the engine's allowance for clustering
-#'
-#' @inheritParams whiten
-#' @noRd
+# The variance of one row's pseudo-response, without the engine's allowance for clustering.
 noise_variance <- function(fit) {
   fit$state$variance * max(fit$state$size - fit$tuning$edf, 1) / residual_df(fit)
 }
 
-#' The length of the stretches that serve as clusters when curves are few; else NULL
-#'
-#' About 40 stretches keep the variance estimate steady, and longer ones take in the correlation
-#' that the filter leaves or, for a test function, makes.
-#'
-#' @inheritParams whiten
-#' @noRd
+# The length of the stretches that serve as clusters when curves are few; else NULL. About 40
+# stretches keep the variance estimate steady, and longer ones take in the correlation that the
+# filter leaves or, for a test function, makes.
 stretch_length <- function(fit) {
   state <- fit$state
   if (fit$design$model$operator && state$groups == 0 && state$curves < fewest_curves) {
@@ -136,4 +103,22 @@ stretch_length <- function(fit) {
     window <- 4^axes * length(all_taps(fit$controls$test_function))
     as.integer(max(min(state$count / count, longest), min(window, state$count / fewest_curves), 1))
   }
+}
+
+# Changes in the kernels alone, with what the scalar terms would then take up: for centred rows, and
+# for the user's. So no standard error depends on a curve that is added to all.
+scalars_taken_out <- function(fit, changes) {
+  plan <- fit$inference$pass$plan
+  scalars <- plan$basis[, seq_len(plan$scalars), drop = FALSE]
+  changes <- with_levels_refitted(fit$inference$moments$gram, plan$levels, changes)
+  changes - fast_times(scalars, fast_cross(gram_times(fit$inference$moments, scalars), changes))
+}
+
+with_scalars_refitted <- function(fit, changes) {
+  if (!is.null(changes)) uncentre(fit$inference$pass$plan, scalars_taken_out(fit, changes))
+}
+
+# The noise's variance as the tuning saw it, with the error of a discretisation.
+tuned_variance <- function(fit) {
+  fit$state$variance + fit$state$count * (fit$controls$model_error %||% 0)
 }

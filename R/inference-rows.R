@@ -1,10 +1,6 @@
 # A block's rows as inference sees them: their clusters, their noise, and products with a basis.
 
-#' Each row's cluster, numbered from 1 within the block; NULL if the rows are independent
-#'
-#' @param block List made by `ready_block()`.
-#' @param plan List made by `centred_plan()`.
-#' @noRd
+# Each row's cluster, numbered from 1 within the block; NULL if the rows are independent.
 row_clusters <- function(block, plan) {
   if (!is.null(block$group)) {
     cluster <- match(block$group, unique(block$group))
@@ -35,11 +31,6 @@ row_noise <- function(block, plan) {
   noise
 }
 
-# The product of a block's design with a matrix that has a row per column of it.
-project_rows <- function(block, basis) {
-  .Call(ffi_project, block, basis, block$runtime %||% runtime())
-}
-
 # Each row's squared length in a basis, from a bounded number of its columns at a time.
 squared_lengths <- function(block, basis) {
   most <- max(most_formed %/% block$size, 8)
@@ -51,29 +42,18 @@ squared_lengths <- function(block, basis) {
   lengths
 }
 
-#' Sum X'r within each cluster, in one pass
-#'
-#' @inheritParams project_rows
-#' @param r Double vector with a value per row.
-#' @param cluster Integer vector: a code from 1 for each row.
-#' @return Matrix with a row per cluster and a column for each of `basis`.
-#' @noRd
-cluster_scores <- function(block, r, cluster, basis) {
-  # Every cluster would have a sum for every level.
-  if (!is.null(block$eliminated)) {
-    sums <- matrix(0, max(cluster, 0L), ncol(basis))
-    sums[unique(cluster), ] <- rowsum(project_rows(block, basis) * r, cluster, reorder = FALSE)
-    return(sums)
-  }
-  settings <- block$runtime %||% runtime()
-  # Adjoints suit long runs of a series, and sums of formed rows all else.
-  sums <- if (is.null(block$segments) || is.list(block$filter)) {
-    .Call(ffi_level_sums, block, cluster, max(cluster, 0L), cbind(r), settings)
-  } else {
-    .Call(ffi_cluster_scores, block, r, cluster, max(cluster, 0L), settings)
-  }
-  fast_cross(sums, basis)
-}
-
 # The product x' diag(weight) x.
 matrix_gram <- function(x, weight) block_gram(new_block(NULL, list(columns_dense(x))), weight)
+
+# The variance that each row of a block has from its level alone, in units of the noise.
+level_variances <- function(block, factor) {
+  if (is.null(factor)) {
+    return(0)
+  }
+  q <- length(factor$ridge)
+  sets <- block$columns[length(block$columns) - q + seq_len(q)]
+  codes <- sets[[1L]]$values
+  at <- pmax.int(codes, 1L) + rep((seq_len(q) - 1L) * length(sets[[1L]]$scale), each = block$size)
+  z <- as.vector(level_multipliers(block, sets) * (codes > 0L))
+  .rowSums(blocks_times(factor$transpose[at, , drop = FALSE], z)^2, block$size, q)
+}

@@ -2,15 +2,11 @@
 # H^-1 (sum of w z psi - the penalty's pull), where H is the curvature. Calibration adds a move
 # along a few directions, so each score has more entries: the contrast along those.
 
-#' The errors of a fit that has rows, as factors of their covariance
-#'
-#' @param fit A `funkern_fit`.
-#' @return List: the `pass` over its rows and their `moments`, with `score` and `b` for the
-#'   residuals and the response once wild values are pulled in; the factors `sampling`, which
-#'   residuals show, `hidden`, and the biases of the `penalty` and of `clipping`, each with a row
-#'   per coefficient; `df` and `scalar_df`; the number of `clusters`; and the `leverage` of
-#'   `block_sandwich()`.
-#' @noRd
+# The errors of a fit that has rows: the `pass` over them; their `moments`, with `score` and `b` for
+# the residuals and the response once wild values are pulled in; factors of covariance with a row
+# per coefficient, for the `sampling` error that residuals show, the `hidden` one, and the biases of
+# the `penalty` and of `clipping`; `df` and `scalar_df`; the number of `clusters`; and the
+# `leverage` of `block_sandwich()`.
 sandwich_errors <- function(fit) {
   pass <- row_pass(fit)
   plan <- pass$plan
@@ -52,10 +48,7 @@ at_least_the_model <- function(meat, fit, plan) {
   meat
 }
 
-#' The same from normal equations, whose noise must be taken as white
-#'
-#' @inheritParams sandwich_errors
-#' @noRd
+# The same from normal equations, whose noise must be taken as white.
 model_errors <- function(fit) {
   job <- equations_job(fit$equations, fit$controls, fit$design$model$intercept)
   plan <- centred_plan(fit, job$centers, job$shift)
@@ -71,15 +64,9 @@ model_errors <- function(fit) {
   )
 }
 
-#' The matrix that turns the summed scores into the fit's error
-#'
-#' A kernel's share of the calibration is itself noisy, and is small just when a sample understates
-#' the tail. So it counts as the largest share.
-#'
-#' @inheritParams row_clusters
-#' @param sums List: the sum of `block_sandwich()`.
-#' @param penalty Double matrix.
-#' @noRd
+# The matrix that turns the summed scores into the fit's error. A kernel's share of the calibration
+# is itself noisy, and is small just when a sample understates the tail. So it counts as the largest
+# share.
 sandwich_bread <- function(plan, sums, penalty) {
   gram <- add_diagonal(-penalty, 1)
   prior <- sums$prior %||% 0
@@ -95,19 +82,10 @@ sandwich_bread <- function(plan, sums, penalty) {
   cbind(bread - moves %*% crossprod((gram - curvature) %*% directions, bread), moves)
 }
 
-symmetric_inverse <- function(x) fast_cross(t(ridge_factor(x, numeric(nrow(x)))$inverse))
-
-#' How far calibration eased the clipping, from 0 to 1
-#'
-#' @inheritParams row_clusters
-#' @noRd
+# How far calibration eased the clipping, from 0 to 1.
 easing <- function(plan) max(plan$calibration$shares, 0)
 
-#' The kernels' step from a calibrated fit to one that clips lightly in every direction; else NULL
-#'
-#' @inheritParams row_clusters
-#' @param moments List made by `noise_moments()`.
-#' @noRd
+# The kernels' step from a calibrated fit to one that clips lightly in every direction; else NULL.
 clipping_bias <- function(plan, moments) {
   if (!is.null(plan$calibration)) {
     left <- moments$contrast - gram_times(moments, plan$theta - plan$minimiser)
@@ -116,11 +94,7 @@ clipping_bias <- function(plan, moments) {
   }
 }
 
-#' Satterthwaite's degrees of freedom
-#'
-#' @param sums Double vector from `relative_moments()`, or a matrix from `scalar_spread()`.
-#' @param most Number.
-#' @noRd
+# Satterthwaite's degrees of freedom, from `relative_moments()` or `scalar_spread()`.
 satterthwaite <- function(sums, most) {
   sums <- matrix(sums, 2L)
   pmin.int(pmax.int(sums[1L, ]^2 / pmax.int(sums[2L, ], 1e-290) - 1, 2), most)

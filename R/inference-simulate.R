@@ -64,11 +64,7 @@ seeded_draws <- function(nsim, seed, draw) {
   structure(outputs, seed = seed)
 }
 
-#' A function that draws noise for each of a fit's rows
-#'
-#' @inheritParams row_diagnostics
-#' @param residuals Double vector: its unfiltered residuals.
-#' @noRd
+# A function that draws noise for each of a fit's rows, from its unfiltered `residuals`.
 noise_sampler <- function(fit, residuals) {
   pass <- row_pass(fit)
   block <- pass$view$block

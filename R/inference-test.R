@@ -1,90 +1,6 @@
-#' Test each term of a fit, or compare nested fits
-#'
-#' Each term is tested against zero with all the others in the model. A scalar term, such as a
-#' factor, gets a Wald F test from the covariance of [funkern-inference].
-#'
-#' A functional term gets a score test that does not depend on its tuned penalty. Cosines of rising
-#' frequency on the kernel's grid (24; more on large data, fewer on small) are made orthonormal in
-#' their effect on the response, once the other terms are taken out. With \eqn{u_j} the score of the
-#' \eqn{j}th under the null fit,
-#' \deqn{Q = \sum_j u_j^2 / j.}{Q = sum(u_j^2 / j).}
-#' Its reference distribution is that under random changes of sign of each cluster's score. A
-#' scaled chi-squared distribution with the same three cumulants stands in for resampling, so very
-#' small p-values are rough. The weights favour smooth kernels.
-#'
-#' @section Nested fits:
-#' Given several fits, `anova()` tests each against the one before. One of the two must be a special
-#' case of the other, which is judged from their columns and not their names. So a line is nested in
-#' `s(z)`, short lags in longer ones, a linear term in a nonlinear one, and a common kernel in one
-#' with a `by`. Other pairs are refused, as are other responses, rows, weights, offsets or links.
-#' Only [learn_kernel()] fits may differ in their rows; the test then uses those that they share.
-#'
-#' The test is made within the larger fit, under its loss, filter and clusters, and does not compare
-#' likelihoods. So the fits may differ in `method`, `gamma`, `ar` and the rows that they set aside.
-#' If they differ only in scalar terms it is the Wald test, and otherwise the score test. Random
-#' effects get their likelihood ratio; if other terms differ too, the lesser p-value is doubled.
-#'
-#' @param object A fit from [flr()] or [learn_kernel()].
-#' @param ... More fits, to compare with it.
-#' @param test Accepted as in [anova.glm()], and not used: the terms decide the test.
-#' @return A data frame of class `anova` with a row per term: its degrees of freedom `edf`, the
-#'   `statistic` (F, or \eqn{Q} over its null mean) and the `p.value`. The kernels of a term
-#'   with a factor `by` are tested together. Each [nonlinear term][funkern-nonlinear] adds a last
-#'   row, for the test that it is linear.
-#'
-#'   For several fits it has a row per fit: its `df.residual` and `deviance` on the rows that all of
-#'   them keep, the change in `edf`, and the `statistic` and `p.value`.
-#' @examples
-#' anova(flr(fat ~ absorb + cut(protein, 3), data = tecator_meat))
-#'
-#' small <- flr(fat ~ protein, data = tecator_meat)
-#' anova(small, update(small, . ~ . + absorb))
-#' @export
-anova.funkern_fit <- function(object, ..., test = NULL) {
-  if (!is.null(test)) check_choice(test, "test", c("F", "Chisq", "LRT", "Rao"))
-  if (...length() > 0L) {
-    return(nested_anova(list(object, ...), argument_labels(substitute(list(object, ...))[-1L])))
-  }
-  fit <- with_inference(object)
-  model <- fit$design$model
-  assign <- fit$assign %||% integer()
-  scalars <- split(which(assign > 0L), assign[assign > 0L])
-  kernels <- split(seq_along(model$kernels), vapply(model$kernels, `[[`, 0L, "term"))
-  tests <- c(lapply(scalars, wald_test, fit = fit), lapply(kernels, score_test, fit = fit))
-  terms <- sort(as.integer(names(tests)))
-  table <- t(vapply(tests[as.character(terms)], identity, c(edf = 0, statistic = 0, p.value = 0)))
-  rownames(table) <- make.unique(fit$term_labels[terms] %||% kernel_names(model))
-  names(kernels) <- sprintf("nonlinearity of %s", rownames(table)[match(names(kernels), terms)])
-  table <- rbind(table, linearity_tests(fit, kernels))
-  new_anova(table, "Tests of each term, given all the others\n")
-}
+# Tests of a fit's terms: Wald's for scalar ones, and a score test for kernels.
 
-new_anova <- function(table, heading) {
-  class <- c("funkern_anova", "anova", "data.frame")
-  structure(as.data.frame(table), heading = heading, class = class)
-}
-
-#' @export
-print.funkern_anova <- function(x, digits = max(getOption("digits") - 3L, 3L), ...) {
-  digits <- check_digits(digits)
-  cat(attr(x, "heading"), "\n", sep = "")
-  if (nrow(x) == 0L) {
-    cat("The model has no term but its intercept.\n")
-    return(invisible(x))
-  }
-  tested <- identical(names(x)[ncol(x)], "p.value")
-  printCoefmat(
-    as.matrix(x), digits,
-    cs.ind = NULL, tst.ind = which(names(x) == "statistic"), P.values = tested, has.Pvalue = tested,
-    na.print = if ("deviance" %in% names(x)) "" else "NA", ...
-  )
-  invisible(x)
-}
-
-#' The test of each kernel, which is NA if there is no covariance
-#'
-#' @inheritParams scalar_table
-#' @noRd
+# The test of each kernel, which is NA if there is no covariance.
 term_tests <- function(fit) {
   names <- kernel_names(fit$design$model)
   tests <- unname(if (is.null(fit$no_inference)) {
@@ -96,12 +12,7 @@ term_tests <- function(fit) {
   list2DF(c(table, if (!is.null(fit$state$random)) list(sd = random_deviations(fit))))
 }
 
-#' Test scalar coefficients together, by Hotelling's approximation
-#'
-#' @inheritParams combine_coefficients
-#' @param result The coefficients with their errors, or some contrasts of them.
-#' @return Named vector of `edf`, `statistic` and `p.value`.
-#' @noRd
+# Test scalar coefficients, or a `result` for contrasts of them, by Hotelling's approximation.
 wald_test <- function(fit, columns,
                       result = coefficient_errors(fit, columns[!fit$aliased[columns]])) {
   count <- length(result$se)
@@ -118,13 +29,8 @@ wald_test <- function(fit, columns,
   c(edf = count, statistic = statistic, p.value = tail)
 }
 
-#' Test that some kernels are all zero
-#'
-#' @param fit A fit from `with_inference()`.
-#' @param terms Integer vector: the kernels, and 0 if the null fit lacks the scalar terms too.
-#' @param probes,free Matrices of directions: those tested, and any that the null fit keeps.
-#' @inherit wald_test return
-#' @noRd
+# Test along some `probes` that some kernels are all zero. The null fit keeps any `free` directions,
+# and lacks the scalar terms too if `terms` includes 0.
 score_test <- function(fit, terms, probes = test_probes(fit, terms), free = NULL) {
   if (terms[1L] %in% fit$state$random$kernels) {
     return(variance_test(fit, terms))
@@ -171,10 +77,7 @@ twin_directions <- function(fit, terms) {
   }))
 }
 
-#' Cosines on each tested kernel's grid, by rising frequency, with each one's `weight` and `term`
-#'
-#' @inheritParams score_test
-#' @noRd
+# Cosines on each tested kernel's grid, by rising frequency, with each one's `weight` and `term`.
 test_probes <- function(fit, terms, make = smooth_probes) {
   model <- fit$design$model
   count <- fit$state$count
@@ -192,16 +95,9 @@ test_probes <- function(fit, terms, make = smooth_probes) {
   )
 }
 
-#' Fit the model without some kernels, and take it out of their probes
-#'
-#' @inheritParams row_clusters
-#' @param moments List holding `gram` or `rows`, and `b`.
-#' @inheritParams score_test
-#' @param probes Double matrix made by `test_probes()`.
-#' @param twins Result of `twin_directions()`, which the null fit leaves all but unpenalised.
-#' @return List: the null `theta`, its `edf` apart from random effects, and the sum of squares
-#'   `explained`; and the probes, made orthonormal and weighted, as `directions`.
-#' @noRd
+# The model without some kernels, in which the `twins` are all but unpenalised: its `theta`, its
+# `edf` apart from random effects, and the sum of squares `explained`. What it leaves of the probes,
+# orthonormal and then weighted, are the `directions`.
 null_fit <- function(plan, moments, terms, probes, twins) {
   others <- !plan$owner %in% terms
   sizes <- if (length(twins)) pmax.int(diagonal(gram_within(moments, twins)), 1e-280)
@@ -226,13 +122,8 @@ null_fit <- function(plan, moments, terms, probes, twins) {
   )
 }
 
-#' The sums over a block's clusters that give the statistic and its cumulants
-#'
-#' Wild responses are pulled in. That moves the mean of skewed noise, so it is eased as in the fit.
-#'
-#' @inheritParams row_clusters
-#' @param null List made by `null_fit()`.
-#' @noRd
+# The sums over a block's clusters that give the statistic and its cumulants. Wild responses are
+# pulled in. That moves the mean of skewed noise, so it is eased as in the fit.
 block_test_sums <- function(block, plan, null) {
   noise <- row_noise(block, plan)
   eased <- noise$psi + easing(plan) * (noise$contrast %||% 0)
@@ -260,12 +151,7 @@ block_test_sums <- function(block, plan, null) {
   )
 }
 
-#' The same sums for white noise, whose many rows each count for little
-#'
-#' @inheritParams null_fit
-#' @inheritParams block_test_sums
-#' @param dof Number: the null fit's residual degrees of freedom.
-#' @noRd
+# The same for white noise on `dof` degrees of freedom, whose many rows each count for little.
 white_test_sums <- function(moments, null, dof) {
   second <- gram_within(moments, null$directions)
   variance <- max((moments$yy - null$explained) / dof, 1e-290)
@@ -275,14 +161,8 @@ white_test_sums <- function(moments, null, dof) {
   )
 }
 
-#' Refer the squared length of a sum to its distribution under random signs
-#'
-#' With K the clusters' inner products, less its diagonal, the second and third cumulants are
-#' 2 tr(K^2) and 8 tr(K^3).
-#'
-#' @param statistic Number.
-#' @param sums List made by `block_test_sums()`.
-#' @noRd
+# Refer the squared length of a sum to its distribution under random signs. With K the clusters'
+# inner products, less its diagonal, the second and third cumulants are 2 tr(K^2) and 8 tr(K^3).
 flip_test <- function(statistic, sums) {
   second <- sums$second
   mean <- sum(diagonal(second))

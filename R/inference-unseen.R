@@ -1,10 +1,7 @@
 # Errors in directions that lie outside a fit's basis. Each is a factor of their covariance, with a
 # row per coefficient, or NULL.
 
-#' Those of the directions that the data do not reach
-#'
-#' @param fit A `funkern_fit`, with its `pass` and `moments` in `inference`.
-#' @noRd
+# Those of the directions that the data do not reach.
 unseen_errors <- function(fit) {
   terms <- seq_along(fit$design$model$kernels)
   wide <- fit$inference$pass$plan$wide && fit$controls$method != "tlse"
@@ -12,13 +9,8 @@ unseen_errors <- function(fit) {
   do.call(cbind, c(parts, lapply(terms, unexplored_errors, fit = fit)))
 }
 
-#' The penalties that a kernel's prior averages, with each one's variance
-#'
-#' @inheritParams unseen_errors
-#' @param term Integer: the kernel.
-#' @return List of `penalties` and their `variance`. Of the automatic ones only L2 is listed: the
-#'   others lie wholly in the basis.
-#' @noRd
+# The `penalties` that a kernel's prior averages, with each one's `variance`. Of the automatic ones
+# only L2 is listed: the others lie wholly in the basis.
 prior_members <- function(fit, term) {
   chosen <- fit$tuning$choices$terms[[term]]
   state <- fit$state
@@ -31,12 +23,8 @@ prior_members <- function(fit, term) {
   list(penalties = rep(list(pen_l2()), sum(white)), variance = variance[white])
 }
 
-#' With fewer rows than grid points, the part of the prior that no row sees
-#'
-#' On a long grid a fixed random sketch stands for that part's covariance.
-#'
-#' @inheritParams prior_members
-#' @noRd
+# With fewer rows than grid points, the part of the prior that no row sees. On a long grid a fixed
+# random sketch stands for that part's covariance.
 wide_errors <- function(fit, term) {
   members <- prior_members(fit, term)
   kernel <- fit$design$model$kernels[[term]]
@@ -57,10 +45,7 @@ wide_errors <- function(fit, term) {
   }))
 }
 
-#' A matrix whose product with its transpose is the identity, or has that mean if it is large
-#'
-#' @param size Integer: its number of rows.
-#' @noRd
+# A matrix whose product with its transpose is the identity, or has that mean if it is large.
 unit_sketch <- function(size) {
   if (size <= 512L) {
     return(diag(size))
@@ -69,11 +54,8 @@ unit_sketch <- function(size) {
   with_own_seed(1L, matrix(sign(runif(size * count) - 0.5), size)) / sqrt(count)
 }
 
-#' The tLSE's truncated components
-#'
-#' @param state List: the fit's `state`.
-#' @return List: `cut`, the sum of those that are clearly not zero, and `tail`, what all may be.
-#' @noRd
+# The tLSE's truncated components: the sum `cut` of those that are clearly not zero, and the `tail`
+# that all may be.
 truncation_biases <- function(state) {
   if (length(state$truncated) && length(state$picard$se)) {
     kept <- sum(state$owner > 0)
@@ -87,15 +69,9 @@ truncation_biases <- function(state) {
   }
 }
 
-#' The posterior mean square of each eigenfunction's coefficient
-#'
-#' Coefficient k is normal with variance tau * lambda_k^b. The result averages over tau and b, by
-#' their likelihood for the truncated coefficients and the last half of those kept.
-#'
-#' @param picard List: `coefficients` with their `se`, and the eigenvalues `values`, which may be
-#'   more.
-#' @param kept Integer: the number of components in the fit.
-#' @noRd
+# The posterior mean square of each eigenfunction's coefficient. Coefficient k is normal with
+# variance tau * lambda_k^b. The result averages over tau and b, by their likelihood for the
+# truncated coefficients and the last half of those kept.
 picard_squares <- function(picard, kept) {
   scored <- seq_along(picard$se)
   anchor <- min(max(kept, 1L), length(scored))
@@ -112,12 +88,8 @@ picard_squares <- function(picard, kept) {
   unit^2 * drop((prior / (1 + snr) * (1 + z^2 * snr / (1 + snr))) %*% weight) / sum(weight)
 }
 
-#' Grid points that the data never reach, where a basis of eigenfunctions is zero
-#'
-#' The kernel there could be as large as it is anywhere.
-#'
-#' @inheritParams prior_members
-#' @noRd
+# Grid points that the data never reach, where a basis of eigenfunctions is zero. The kernel there
+# could be as large as it is anywhere.
 unexplored_errors <- function(fit, term) {
   kinds <- vapply(fit$tuning$choices$terms[[term]]$penalties, `[[`, "", "kind")
   if (fit$controls$method != "tlse" && !"spectral" %in% kinds) {

@@ -56,11 +56,7 @@
 #' @name funkern-inference
 NULL
 
-#' Attach a fit's covariance, so that several results share one pass over the data
-#'
-#' @param fit A `funkern_fit`.
-#' @return The fit with `inference`, the result of `all_errors()`.
-#' @noRd
+# The fit with its `inference`, so that several results share one pass over the data.
 with_inference <- function(fit) {
   fit <- check_fit(fit)
   if (!is.null(fit$inference)) {
@@ -105,26 +101,9 @@ error_parts <- function(fit) {
   )
 }
 
-# Changes in the kernels alone, with what the scalar terms would then take up: for centred rows, and
-# for the user's. So no standard error depends on a curve that is added to all.
-scalars_taken_out <- function(fit, changes) {
-  plan <- fit$inference$pass$plan
-  scalars <- plan$basis[, seq_len(plan$scalars), drop = FALSE]
-  changes <- with_levels_refitted(fit$inference$moments$gram, plan$levels, changes)
-  changes - fast_times(scalars, fast_cross(gram_times(fit$inference$moments, scalars), changes))
-}
-
-with_scalars_refitted <- function(fit, changes) {
-  if (!is.null(changes)) uncentre(fit$inference$pass$plan, scalars_taken_out(fit, changes))
-}
-
 # Fewer groups than this leave a variance estimate with almost no degrees of freedom.
 fewest_groups <- 5L
 
-#' Refuse too few groups to cluster on
-#'
-#' @inheritParams with_inference
-#' @noRd
 check_groups <- function(fit) {
   groups <- fit$state$groups
   if (groups > 0 && groups < fewest_groups) {
@@ -137,22 +116,11 @@ check_groups <- function(fit) {
   }
 }
 
-#' Check a confidence level
-#'
-#' @param level The value to check.
-#' @noRd
 check_level <- function(level) check_number(level, "level", 0, 1, open = TRUE)
 
-#' Linear combinations of a fit's coefficients, with their errors
-#'
-#' Only the sampling part of a variance is uncertain, so the rest adds degrees of freedom.
-#'
-#' @param fit A fit from `with_inference()`.
-#' @param columns Integer vector: the coefficients involved.
-#' @param combine Function from a matrix with a row for each of those to one with a row per result.
-#' @param df Double vector: the degrees of freedom of the sampling part.
-#' @return List: `estimate`, `se`, `df`, and the `factor` of their covariance.
-#' @noRd
+# The `estimate`, `se`, `df` and covariance `factor` of what `combine` makes of a matrix with a row
+# for each of some `columns`. Only the sampling part of a variance is uncertain, on `df` degrees of
+# freedom, so the rest adds to them.
 combine_coefficients <- function(fit, columns, combine = identity, df = fit$inference$df) {
   factor <- combine(fit$inference$factor[columns, , drop = FALSE])
   variance <- row_squares(factor) + drop(combine(cbind(own_variances(fit)[columns])))
@@ -172,12 +140,7 @@ half_width <- function(result, level) {
   result$se * qt((1 + level) / 2, distinct)[match(df, distinct)]
 }
 
-#' A table of estimates with their intervals
-#'
-#' @param where List of the leading columns.
-#' @inheritParams half_width
-#' @param reach Double vector: half of each interval's width.
-#' @noRd
+# A table of the columns `where`, and of estimates with intervals of some `reach` on each side.
 interval_table <- function(where, result, reach) {
   list2DF(c(where, list(
     estimate = result$estimate, se = result$se, lower = result$estimate - reach,

@@ -1,12 +1,5 @@
 # A job is a problem under one filter: all that the stages need, and nothing that they learn.
 
-# A design's job before anything is known of its noise.
-first_job <- function(design, controls) {
-  view <- new_view(design)
-  if (!is.null(controls$family)) view <- anchor_at_start(view, controls)
-  new_job(view, controls, response = is_squared(controls))
-}
-
 # The moments stage. `ar` is the noise's autoregression, unless a test function is the filter. A
 # family has no filter. A pass is spared if the products with the `response` are not wanted.
 new_job <- function(view, controls, ar = controls$reused$ar, response = TRUE) {

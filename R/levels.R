@@ -7,82 +7,6 @@
 # the blocks under rows of zeros. Arrows add and scale as matrices do. Their attribute `effects` is
 # q.
 
-# The number of a model's last kernels that are random effects on one variable.
-last_effects <- function(model) {
-  labels <- vapply(model$kernels[random_kernels(model)], function(kernel) kernel$domain$label, "")
-  as.integer(sum(cumprod(rev(labels == labels[length(labels)]))))
-}
-
-# The sizes of the kernels that are left once some are `eliminated`.
-dense_sizes <- function(model, eliminated = model$eliminated %||% 0L) {
-  kernel_sizes(model)[seq_len(length(model$kernels) - eliminated)]
-}
-
-# The design, with the number of kernels to be `eliminated` in its model. Folds and wide data keep
-# whole Gram matrices, and a filter would mix levels that change along a curve.
-plan_elimination <- function(design, controls) {
-  model <- design$model
-  if (!any(vapply(model$kernels, is_effect, NA))) {
-    return(design)
-  }
-  count <- last_effects(model)
-  rows <- design$block$size %||% size_limits$rows
-  wanted <- all(count > 0L, controls$tune != "cv", rows >= sum(dense_sizes(model, count)))
-  if (wanted && (!model$operator || keeps_level(design$block))) design$model$eliminated <- count
-  sizes <- dense_sizes(design$model)
-  levels <- sum(sizes[random_kernels(model)], na.rm = TRUE)
-  if (levels > size_limits$solve) stop_many_levels(levels)
-  check_design_size(rows, sizes, length(model$scalar_names))
-  design
-}
-
-# Is each curve of a block known to keep one level of the last random effect?
-keeps_level <- function(block) {
-  if (is.null(block)) {
-    return(FALSE)
-  }
-  curves <- row_curves(block)
-  all(last_levels(block) == last_levels(block)[match(curves, curves)])
-}
-
-stop_many_levels <- function(levels) {
-  stop_input(
-    "formula", sprintf(
-      "has %s levels of random effects whose cost is cubic; the limit is %s.", format_count(levels),
-      format_count(size_limits$solve)
-    ),
-    "Drop an effect or merge its levels. ?`funkern-random` says which levels are cheap.",
-    class = "size"
-  )
-}
-
-# The arrow of a ready block that has `eliminated` sets.
-block_arrow <- function(block, weight) {
-  last <- seq_along(block$columns) > length(block$columns) - block$eliminated
-  sets <- block$columns[last]
-  block[c("columns", "eliminated")] <- list(block$columns[!last], NULL)
-  z <- level_multipliers(block, sets)
-  sums <- function(block) {
-    codes <- sets[[1L]]$values
-    t(.Call(ffi_level_sums, block, codes, length(sets[[1L]]$scale), z * (weight %||% 1), runtime()))
-  }
-  dense <- block_gram(block, weight)
-  arrow <- rbind(
-    cbind(dense, matrix(0, nrow(dense), ncol(z))),
-    cbind(sums(block), sums(new_block(NULL, list(columns_dense(z)))))
-  )
-  `attr<-`(arrow, "effects", ncol(z))
-}
-
-# Each row's entry in each of some indicator sets, after the block's filter.
-level_multipliers <- function(block, sets) {
-  z <- vapply(sets, function(set) {
-    by <- set$by %||% rep.int(1, block$size)
-    if (is.null(block$filter)) by else .Call(ffi_filter, block, by, runtime())
-  }, numeric(block$size))
-  `dim<-`(z, c(block$size, length(sets)))
-}
-
 is_arrow <- function(gram) !is.null(attr(gram, "effects"))
 
 # The places of an arrow's dense coefficients, and of its levels.
@@ -191,17 +115,4 @@ level_fit <- function(factor, b) {
 level_pull <- function(factor, theta) {
   ridges <- rep(factor$ridge, each = length(factor$places) / max(length(factor$ridge), 1L))
   replace(0 * theta, factor$places, ridges * theta[factor$places])
-}
-
-# The variance that each row of a block has from its level alone, in units of the noise.
-level_variances <- function(block, factor) {
-  if (is.null(factor)) {
-    return(0)
-  }
-  q <- length(factor$ridge)
-  sets <- block$columns[length(block$columns) - q + seq_len(q)]
-  codes <- sets[[1L]]$values
-  at <- pmax.int(codes, 1L) + rep((seq_len(q) - 1L) * length(sets[[1L]]$scale), each = block$size)
-  z <- as.vector(level_multipliers(block, sets) * (codes > 0L))
-  .rowSums(blocks_times(factor$transpose[at, , drop = FALSE], z)^2, block$size, q)
 }

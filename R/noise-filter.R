@@ -4,9 +4,6 @@ most_refilters <- 4L
 
 # The job under a better filter, if the estimate's residuals ask for one; else NULL.
 revise_filter <- function(job, estimate) {
-  if (!is.null(job$model$dimension)) {
-    return(revise_field_noise(job, estimate))
-  }
   controls <- job$controls
   order <- controls$ar
   # Replicated curves add no information.

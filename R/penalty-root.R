@@ -1,13 +1,5 @@
-#' The root of a penalty on a grid
-#'
-#' The kernel's values are `null %*% a + L %*% c`, and the penalty is `sum(c^2)`.
-#'
-#' @param penalty A `funkern_penalty` of any kind but "spectral", which depends on the data.
-#' @param grid Increasing double vector of length K.
-#' @param weights Positive double vector: the K quadrature weights.
-#' @return A list: `rank`, the number of columns of L; `null`, a matrix with K rows; and the
-#'   functions `times` and `cross`, which multiply a matrix by L and by its transpose.
-#' @noRd
+# The root of a penalty that is not spectral. The kernel's values are `null %*% a + L %*% c`, and
+# the penalty is `sum(c^2)`. L has `rank` columns; `times` and `cross` multiply by it and by L'.
 penalty_root <- function(penalty, grid, weights) {
   switch(penalty$kind,
     l2 = diagonal_root(1 / sqrt(weights)),
@@ -17,29 +9,17 @@ penalty_root <- function(penalty, grid, weights) {
   )
 }
 
-#' A root that leaves nothing unpenalised
-#'
-#' @param size,rank Integers: the dimensions of L.
-#' @param times,cross Functions of a matrix.
-#' @noRd
+# A root that leaves nothing unpenalised.
 new_root <- function(size, rank, times, cross) {
   list(rank = rank, null = matrix(0, size, 0L), times = times, cross = cross)
 }
 
-#' A diagonal root
-#'
-#' @param scale Double vector: the diagonal.
-#' @noRd
 diagonal_root <- function(scale) {
   product <- function(x) scale * x
   new_root(length(scale), length(scale), product, product)
 }
 
-#' A root held as a recursion along the grid
-#'
-#' @param steps Double matrix from C, with a column per grid point.
-#' @param rank Integer: the inputs enter at the last `rank` points.
-#' @noRd
+# A root held as a recursion of src/penalty.h, whose inputs enter at the last `rank` points.
 recursive_root <- function(steps, rank) {
   new_root(
     ncol(steps), rank,
@@ -48,10 +28,6 @@ recursive_root <- function(steps, rank) {
   )
 }
 
-#' A root held as a matrix
-#'
-#' @param factor Double matrix: L.
-#' @noRd
 stored_root <- function(factor) {
   new_root(
     nrow(factor), ncol(factor),
@@ -59,14 +35,9 @@ stored_root <- function(factor) {
   )
 }
 
-#' The root of a Sobolev penalty
-#'
-#' The null space is orthonormal under the weights. Summation alone would pin the kernel at its left
-#' end, so L is made orthogonal to the null space: it is then smaller, and treats both ends alike.
-#'
-#' @param order Integer from 1 to 3.
-#' @inheritParams penalty_root
-#' @noRd
+# The root of a Sobolev penalty. The null space is orthonormal under the weights. Summation alone
+# would pin the kernel at its left end, so L is made orthogonal to the null space: it is then
+# smaller, and treats both ends alike.
 sobolev_root <- function(order, grid, weights) {
   free <- min(order, length(grid))
   powers <- outer((grid - mean(grid)) / grid_span(grid), seq_len(free) - 1L, "^")
@@ -83,20 +54,7 @@ sobolev_root <- function(order, grid, weights) {
   )
 }
 
-#' The length of a grid's domain, taken as 1 for a single point
-#'
-#' @inheritParams penalty_root
-#' @noRd
-grid_span <- function(grid) {
-  if (length(grid) > 1L) grid[length(grid)] - grid[1L] else 1
-}
-
-#' The root of an RKHS penalty: a factor of the kernel matrix
-#'
-#' @param kernel A family's name, or a function of `s` and `t`.
-#' @param range Positive number, or NULL for the default.
-#' @inheritParams penalty_root
-#' @noRd
+# The root of an RKHS penalty, for a `kernel` that is a function or the name of one.
 rkhs_root <- function(kernel, range, grid) {
   if (is.function(kernel)) {
     return(stored_root(custom_factor(kernel, grid)))
@@ -118,20 +76,13 @@ rkhs_root <- function(kernel, range, grid) {
   )
 }
 
-#' The Brownian root: the first-order Sobolev recursion, started at the origin
-#'
-#' @inheritParams penalty_root
-#' @noRd
+# The Brownian root: the first-order Sobolev recursion, started at the origin.
 brownian_root <- function(grid) {
   steps <- .Call(ffi_sobolev_steps, c(min(0, grid[1L]), grid), 1L)
   recursive_root(steps[, -1L, drop = FALSE], length(grid) - (grid[1L] <= 0))
 }
 
-#' Factor the matrix of a user's kernel function
-#'
-#' @param kernel Function of `s` and `t`.
-#' @inheritParams penalty_root
-#' @noRd
+# Factor the matrix of a user's kernel function.
 custom_factor <- function(kernel, grid) {
   diagonal <- call_rkhs_kernel(kernel, grid, grid)
   column <- function(j) call_rkhs_kernel(kernel, grid, rep(grid[j], length(grid)))
@@ -140,11 +91,7 @@ custom_factor <- function(kernel, grid) {
   factor
 }
 
-#' Evaluate a user's kernel function, and check what it returns
-#'
-#' @param kernel Function of `s` and `t`.
-#' @param s,t Double vectors of equal length.
-#' @noRd
+# Evaluate a user's kernel function, and check what it returns.
 call_rkhs_kernel <- function(kernel, s, t) {
   remedy <- "Give `pen_rkhs()` a function of two vectors that returns a finite number per pair."
   values <- withCallingHandlers(kernel(s, t), error = function(error) {
@@ -163,15 +110,9 @@ call_rkhs_kernel <- function(kernel, s, t) {
   as.double(values)
 }
 
-#' Refuse a kernel function that is no covariance
-#'
-#' Pivoting reads few columns, so the factor is compared with others, spread over the grid. Only a
-#' positive semi-definite matrix can be reproduced.
-#'
-#' @param factor Double matrix: the pivoted Cholesky factor.
-#' @param diagonal Double vector: the diagonal of the kernel matrix.
-#' @inheritParams custom_factor
-#' @noRd
+# Refuse a kernel function that is no covariance. Pivoting reads few columns, so the factor is
+# compared with others, spread over the grid. Only a positive semi-definite matrix can be
+# reproduced.
 check_custom_factor <- function(factor, diagonal, kernel, grid) {
   probes <- round(seq(1, length(grid), length.out = min(length(grid), 200L)))
   s <- rep(grid, length(probes))
@@ -192,8 +133,7 @@ check_custom_factor <- function(factor, diagonal, kernel, grid) {
   }
 }
 
-# A root from `penalty_root()` as a basis, less the directions that no row can see. A diagonal one,
-# `scale`, stays a vector if every direction is seen.
+# A root from `penalty_root()` as a basis, less the directions that no row can see.
 visible_basis <- function(root, moments, columns) {
   if (isTRUE(ncol(moments$rows) < root$rank)) {
     root$times(seen_directions(root, moments$rows[columns, , drop = FALSE]))
@@ -202,14 +142,15 @@ visible_basis <- function(root, moments, columns) {
   }
 }
 
+# The same for a diagonal root, whose `scale` stays a vector if every direction is seen.
+visible_diagonal <- function(scale, moments, columns) {
+  few <- isTRUE(ncol(moments$rows) < length(scale))
+  if (few) visible_basis(diagonal_root(scale), moments, columns) else scale
+}
+
 # An orthonormal basis of the root's coefficients that the rows see, beyond rounding error.
 seen_directions <- function(root, rows) {
   decomposed <- qr(root$cross(rows), LAPACK = TRUE)
   sizes <- abs(diag(decomposed$qr))
   qr.qy(decomposed, diag(1, root$rank, max(sum(sizes > 1e-10 * sizes[1L]), 1L)))
-}
-
-visible_diagonal <- function(scale, moments, columns) {
-  few <- isTRUE(ncol(moments$rows) < length(scale))
-  if (few) visible_basis(diagonal_root(scale), moments, columns) else scale
 }

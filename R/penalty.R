@@ -109,22 +109,13 @@ rkhs_labels <- c(
   matern32 = "Matern 3/2", matern52 = "Matern 5/2", brownian = "Brownian"
 )
 
-#' Make a penalty from checked parts
-#'
-#' @param kind String: "l2", "sobolev", "rkhs" or "spectral".
-#' @param label String: a short name for printing.
-#' @param ... The penalty's parameters, named.
-#' @noRd
 new_penalty <- function(kind, label, ...) {
   penalty <- list(kind = kind, label = label, ...)
   class(penalty) <- "funkern_penalty"
   penalty
 }
 
-#' A user's function with only what it names, so that a fit holds no caller's environment
-#'
-#' @param fun Function.
-#' @noRd
+# A user's function with only what it names, so that a fit holds no caller's environment.
 self_contained <- function(fun) {
   if (is.primitive(fun) || isNamespace(environment(fun))) {
     return(fun)

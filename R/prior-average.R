@@ -4,7 +4,7 @@
 # lambda, one that falls stops after the last that would add a hundredth of a degree of freedom.
 best_root <- function(sets, choice, information = NULL) {
   best <- which.max(choice$weight)
-  set <- sets[[rep.int(seq_along(sets), lengths(lapply(sets, `[[`, "priors")))[best]]]
+  set <- sets[[prior_owners(sets)[best]]]
   deviations <- set_priors(sets)[[best]] / sqrt(choice$lambda[best])
   if (!is.null(information) && length(choice$weight) > 1L && any(diff(deviations) < 0)) {
     deviations <- deviations[seq_len(max(which(information > choice$lambda[best] / 100), 1L))]
@@ -47,7 +47,7 @@ average_term <- function(job, term, local) {
   }
   choice <- term$choice
   per_lambda <- ridge_per_lambda(job$sum_scale, choice$curvature)
-  of_set <- rep.int(seq_along(term$sets), lengths(lapply(term$sets, `[[`, "priors")))
+  of_set <- prior_owners(term$sets)
   chance <- choice$chance %||% choice$weight
   totals <- function(x) vapply(seq_along(term$sets), function(k) sum(x[of_set == k]), 1)
   weight <- totals(choice$weight)

@@ -75,3 +75,8 @@ rough_root <- function(grid, most = 40L) {
 #' @export
 rough_prior.default <- function(domain, most = 40L) rough_root(domain$grid, most)
 # nolint end
+
+# The cosines for a line's priors: enough for its grid, and at `most` so many.
+line_resolution <- function(line, most = Inf) {
+  as.integer(min(most, ceiling(length(line$grid) * (1 + 2 * cosine_margin))))
+}

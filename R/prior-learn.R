@@ -62,7 +62,7 @@ learn_term <- function(job, k, estimate, local) {
   local[c("size", "variance", "pilot")] <- list(
     estimate$size, estimate$variance, estimate$theta[local$columns]
   )
-  edf <- sum(estimate$system$leverage[estimate$system$owner == k])
+  edf <- owner_edf(estimate$system, k)
   costly <- edf > min(hedged_shares[1L] * estimate$size, 20)
   strained <- costly || job$moments$count < length(local$columns)
   term <- estimate$terms[[k]]

@@ -134,11 +134,6 @@ fit_shape <- function(side, local, along) {
   list(values = values / size, root = covariance_root(tcrossprod(root)))
 }
 
-# The cosines for a line's priors: enough for its grid, and at `most` so many.
-line_resolution <- function(line, most = Inf) {
-  as.integer(min(most, ceiling(length(line$grid) * (1 + 2 * cosine_margin))))
-}
-
 # The weighted average of the fits of some sets' priors to a local problem: its `values` as a
 # column, a `root` of their covariance per unit of noise, and each set's `weight`.
 mean_fit <- function(sets, local) {
@@ -155,14 +150,9 @@ mean_fit <- function(sets, local) {
 
 # The local problem of the function of s that multiplies one `shape` in t.
 line_problem <- function(local, shape) {
-  size <- length(local$columns) %/% length(shape)
-  basis <- times_shape(rep.int(1, size), shape)
-  local$moments <- list(gram = gram_within(local$moments, basis, local$columns))
-  local[c("columns", "width", "link", "b", "pilot")] <- list(
-    seq_len(size), size, crossprod(basis, local$link), drop(crossprod(basis, local$b)),
-    drop(crossprod(basis, local$pilot)) / sum(shape^2)
-  )
-  local
+  basis <- times_shape(rep.int(1, length(local$columns) %/% length(shape)), shape)
+  local$pilot <- drop(crossprod(basis, local$pilot)) / sum(shape^2)
+  local_within(local, basis)
 }
 
 # Priors whose slope is large where the `pilot`'s is: its squares, blurred over a twenty-fifth of s

@@ -136,14 +136,6 @@ search_pairs <- function(domain, priors, pair, rank, local) {
   tried
 }
 
-# A local problem for the coefficients of a `basis`.
-local_within <- function(local, basis) {
-  replace(local, c("moments", "columns", "link", "b"), list(
-    list(gram = gram_within(local$moments, basis, local$columns)), seq_len(ncol(basis)),
-    crossprod(basis, local$link), drop(crossprod(basis, local$b))
-  ))
-}
-
 # The trial of the `best` pair times an envelope that is large where the last fit was. It is
 # sharpened while that pays. The fit has chosen it, so the odds charge for its edf.
 try_envelopes <- function(priors, best, local) {

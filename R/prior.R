@@ -11,6 +11,9 @@ new_prior_set <- function(basis, priors = NULL, label = NULL, odds = 1, null = N
 # All the priors of some sets, in order.
 set_priors <- function(sets) do.call(c, lapply(sets, `[[`, "priors"))
 
+# The number of the set that each of those is in.
+prior_owners <- function(sets) rep.int(seq_along(sets), lengths(lapply(sets, `[[`, "priors")))
+
 # B' x, and the leading columns of B times x. A vector x in the second stands for a diagonal matrix.
 basis_cross <- function(basis, x) {
   if (is.matrix(basis)) fast_cross(basis, x) else basis * x

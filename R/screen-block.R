@@ -27,14 +27,6 @@ input_kind <- function(set) {
 
 curve_measures <- function(set, center) .Call(ffi_measure_curves, set$values, center)
 
-# How many times its bar each value is, or 0 within the bars. `apart` has a column for each pair of
-# `bars`.
-bar_excess <- function(apart, bars) {
-  each <- function(x) if (length(x) > 1L) rep(x, each = NROW(apart)) else x
-  excess <- pmax(apart / each(bars[1L, ]), -apart / each(bars[2L, ]))
-  excess * (excess > 1)
-}
-
 # For each value of a set's input, or for each row of curves or of a smooth: 0 if it is usual, else
 # its `bar_excess()`, or 1 if it is wild in some other way.
 wild_excess <- function(set, block, kind, wild) {

@@ -1,8 +1,5 @@
-# Faults of a series that no single value shows: a stretch in other units, and a stuck sensor.
+# The wild cells of a series: single values, a stretch in other units, a stuck sensor, and spikes.
 # Each of several channels is a series.
-
-# A lone input is suspect at three times the size of the next. A false suspicion costs only time.
-suspect_evidence <- log(3)
 
 # A stretch is long enough to hold wet and dry spells alike.
 stretch_steps <- 128L
@@ -38,9 +35,6 @@ series_bars <- function(tally) {
   )
 }
 
-# A tally has eight bins to each doubling, from 2^-64.
-bin_top <- function(bin) 2^(bin / 8 - 64)
-
 # The `first` and `last` cell of the series, and the `segment`, of each stretch of a block's rows.
 series_stretches <- function(set, block) {
   counts <- pmax.int(block$segments %/% stretch_steps, 1L)
@@ -59,17 +53,6 @@ stretch_sizes <- function(x, center, stretches) {
   sizes <- .Call(ffi_mean_sizes, x, center, stretches$first, stretches$last)
   sizes * (stretches$last - stretches$first >= stretch_steps / 8L)
 }
-
-# The size beyond which a stretch is suspect, or Inf if none is: four times the upper quartile. The
-# stretches at each end of a fault are only partly in it, and would hide a gap.
-stretch_bar <- function(tally) {
-  bins <- which(tally > 0)
-  quartile <- bins[which.max(cumsum(tally[bins]) >= 0.75 * sum(tally))]
-  if (any(bins > quartile + 16L)) 4 * bin_top(quartile) else Inf
-}
-
-# The length beyond which a run is suspect, or Inf. Rounding alone gives runs of a few values.
-run_bar <- function(tally) .Call(ffi_tally_gaps, tally, suspect_evidence, 8)[1L]
 
 # For each value, the number of its run if that is longer than `bar` and not of zeros; else 0.
 stuck_runs <- function(x, bar) {
@@ -152,3 +135,6 @@ neighbour_law <- function(x) {
   slope <- sum(products, na.rm = TRUE) / max(sum(around[!is.na(products)]^2), 1e-300)
   list(mean = level, slope = slope)
 }
+
+# Each value less the median of the five around it, so that two errors in a row both show.
+spikes_of <- function(x) .Call(ffi_spikes, x)

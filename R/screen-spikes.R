@@ -1,21 +1,6 @@
 # Scattered errors in a series, such as slipped decimals. They are spread among the true values and
 # leave no gap, so the largest are tried together. If those are refuted, each lesser one is judged.
 
-# Each value less the median of the five around it, so that two errors in a row both show.
-spikes_of <- function(x) .Call(ffi_spikes, x)
-
-# The size beyond which a spike is suspect: where an exponential tail through the median and the top
-# eighth would have its largest value, and at least twice that eighth. It is Inf unless one spike is
-# twice as large again: rain has about such a tail, and a dry soil ignores its summer storms.
-spike_bar <- function(tally) {
-  counts <- .rowSums(tally, 1024L, 2L)
-  below <- cumsum(counts)
-  total <- below[1024L]
-  at <- bin_top(findInterval(c(0.5, 0.875, 1) * total, below, left.open = TRUE) + c(1L, 1L, 0L))
-  bar <- max(at[1L] + (at[2L] - at[1L]) * log(max(total / 2, 1), 4), 2 * at[2L])
-  if (at[3L] > 2 * bar) bar else Inf
-}
-
 # The `screen` of the refuted wild `inputs`, with the spikes that the outputs refute; or NULL if
 # there are none. They are found afresh from each new pilot, whose kernel is less shrunk by them.
 refute_spikes <- function(whole, controls, inputs, screen, pilot) {
@@ -30,7 +15,7 @@ refute_spikes <- function(whole, controls, inputs, screen, pilot) {
     gross <- if (!is.null(sifted$rows)) Map(setdiff, sifted$rows, sifted$inputs %||% list(NULL))
     others <- list(wild = screen$wild, rows = if (!is.null(gross)) join(gross, screen$rows))
     found <- each_block(whole, block_spikes, inputs$spiky, pilot_coefficients(pilot), others)
-    if (identical(found, cells) || !any(lengths(unlist(found)) > 0L)) break
+    if (identical(found, cells) || length(unlist(found)) == 0L) break
     cells <- found
     refuted <- spike_screen(whole, cells, screen, inputs)
   }

@@ -52,7 +52,7 @@ gap_odds <- function(excess) log(pmin.int(pmax.int(excess^2 / 3, 1), refuting_od
 expectations <- function(pilot) {
   job <- pilot$job
   estimate <- pilot$estimate
-  root <- uncentre(job, estimate$system$basis %*% estimate$system$inverse)
+  root <- uncentre(job, whitened_basis(estimate$system))
   noise <- pilot_noise(pilot)
   theta <- pilot_coefficients(pilot)
   list(

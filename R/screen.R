@@ -66,11 +66,3 @@ label_screen <- function(design) {
   }
   design
 }
-
-# A design's rows as they were given: not centred, not filtered, and none set aside.
-plain_view <- function(design) {
-  log <- new.env(FALSE, emptyenv())
-  log$passes <- 0L
-  settings <- list(shift = 0, weight_scale = 1)
-  set_view(list(design = design, source = design$block, settings = settings, log = log))
-}

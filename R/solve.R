@@ -66,17 +66,22 @@ rescale_ridges <- function(system, moments, ratio, other = FALSE) {
   if (other || !is.null(system$levels)) project_system(system, moments) else system
 }
 
-# The degrees of freedom of a whole system, and of each kernel. Levels share those of their
-# common part equally.
+# The basis in which a system's penalised Gram matrix is the identity.
+whitened_basis <- function(system) system$basis %*% system$inverse
+
+# The degrees of freedom of a whole system, of one owner's columns, and of each kernel. Levels share
+# those of their common part equally.
 system_edf <- function(system) sum(system$leverage, system$levels$edf)
+
+owner_edf <- function(system, owner) sum(system$leverage[system$owner == owner])
 
 kernel_edf <- function(job, estimate) {
   system <- estimate$system
-  own <- function(k) sum(system$leverage[system$owner == k])
-  edf <- c(vapply(seq_along(dense_sizes(job$model)), own, 1), system$levels$edf)
+  dense <- seq_along(dense_sizes(job$model))
+  edf <- c(vapply(dense, owner_edf, 1, system = system), system$levels$edf)
   for (k in first_levels(estimate$terms)) {
     members <- estimate$terms[[k]]$common$members
-    edf[members] <- edf[members] + own(k + 0.5) / length(members)
+    edf[members] <- edf[members] + owner_edf(system, k + 0.5) / length(members)
   }
   edf
 }
@@ -176,6 +181,11 @@ minimise_with_levels <- function(job, estimate, limits) {
   replace(result, "score", list(result$score[width] + level_pull(levels, result$theta)))
 }
 
+# The effective number of rows, as an estimate's residuals show it.
+size_at <- function(job, estimate) {
+  effective_size(job, estimate$theta, estimate$loss, whitened_basis(estimate$system))
+}
+
 # The solving stage: the exact minimiser, under the diverging rule at its exact gamma, and the noise
 # as its residuals show it.
 solve_exactly <- function(job, estimate, steps = 500L) {
@@ -184,9 +194,7 @@ solve_exactly <- function(job, estimate, steps = 500L) {
   if (estimate$loss$kind == "squared") {
     # The size that groups leave is that of this fit, whichever rounds led to it.
     size <- estimate$size
-    estimate$size <- effective_size(
-      job, estimate$theta, estimate$loss, estimate$system$basis %*% estimate$system$inverse
-    )
+    estimate$size <- size_at(job, estimate)
     return(if (estimate$size == size) estimate else solve_working(estimate))
   }
   given <- is.numeric(rule) | job$controls$method == "tikhonov"

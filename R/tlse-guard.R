@@ -1,7 +1,4 @@
-#' The test that a dimension must pass, as a function of the dimension
-#'
-#' @inheritParams truncate_nest
-#' @noRd
+# The test that a dimension must pass, as a function of the dimension.
 taming_test <- function(job, spectrum, nest) {
   known <- job$controls$spectrum
   if (needs_guard(job$controls)) {
@@ -13,12 +10,8 @@ taming_test <- function(job, spectrum, nest) {
   }
 }
 
-#' The test of Definition 3.1, as a function of the dimension
-#'
-#' @param normal Double matrix: the normal matrix in the basis of the eigenfunctions.
-#' @param values Doubles: their eigenvalues.
-#' @param type String: the type of decay.
-#' @noRd
+# The taming test of a `normal` matrix in the basis of eigenfunctions with these `values` and `type`
+# of decay, as a function of the dimension. src/spectrum.h states it.
 eigenvalue_test <- function(normal, values, type) {
   # Either test needs every diagonal entry above a quarter of the last eigenvalue.
   possible <- cummin(diagonal(normal)) > values / 4
@@ -28,14 +21,10 @@ eigenvalue_test <- function(normal, values, type) {
   }
 }
 
-#' Test the eigenpairs of one half of the data against the normal matrix of the other
-#'
-#' Eigenpairs from the same data would always pass. Either half may supply them: directions that
-#' are mere sampling error fail both ways, whereas a leading eigenvalue that is large by chance
-#' fails one way only, and would otherwise bar every larger dimension.
-#'
-#' @param job List made by `new_job()`.
-#' @noRd
+# Test the eigenpairs of one half of the data against the normal matrix of the other. Eigenpairs
+# from the same data would always pass. Either half may supply them: directions that are mere
+# sampling error fail both ways, whereas a leading eigenvalue that is large by chance fails one way
+# only, and would otherwise bar every larger dimension.
 split_sample_test <- function(job) {
   halves <- job$moments$halves
   if (dominates(halves[[2L]]$gram, halves[[1L]]$gram)) {
@@ -47,12 +36,8 @@ split_sample_test <- function(job) {
   )
 }
 
-#' Does one Gram matrix exceed a quarter of another, of full rank, in every direction?
-#'
-#' Then every dimension passes both tests, with no eigenvector computed.
-#'
-#' @param target,source Double matrices, or NULL when the halves hold rows.
-#' @noRd
+# Does one Gram matrix exceed a quarter of another, of full rank, in every direction? Then every
+# dimension passes both tests, with no eigenvector computed.
 dominates <- function(target, source) {
   if (is.null(target)) {
     return(FALSE)
@@ -65,17 +50,10 @@ dominates <- function(target, source) {
   is_definite(target - source / 4) && is_definite(source)
 }
 
-#' Pass when either test does. Lazy evaluation builds each only when it is first needed
-#'
-#' @param first,second Functions of the dimension.
-#' @noRd
+# Pass when either test does. Lazy evaluation builds each only when it is first needed.
 either_test <- function(first, second) function(n) first(n) || second(n)
 
-#' One direction of the split-sample test
-#'
-#' @param job List made by `new_job()`.
-#' @param source,target Lists holding `gram` or `rows`: they give the eigenpairs and the matrix.
-#' @noRd
+# The test of one half's eigenpairs, the `source`, against the other's normal matrix.
 cross_test <- function(job, source, target) {
   spectrum <- joint_spectrum(job, source)
   if (length(spectrum$values) == 0L) {

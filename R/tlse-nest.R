@@ -1,11 +1,5 @@
-#' The eigenpairs of all the kernels together, by falling eigenvalue
-#'
-#' Several kernels are merged by each eigenvalue's share of its own kernel's total.
-#'
-#' @param job List made by `new_job()`.
-#' @param moments List holding `gram` or `rows`.
-#' @return List: `values`, the `basis` of their functions, and each one's `owner`.
-#' @noRd
+# The eigenpairs of all the kernels: their falling `values`, the `basis` of their functions, and
+# each one's `owner`. Several kernels are merged by each value's share of its own kernel's total.
 joint_spectrum <- function(job, moments = job$moments) {
   terms <- seq_along(job$columns)
   spectra <- lapply(terms, job_spectrum, job = job, moments = moments)
@@ -24,15 +18,10 @@ joint_spectrum <- function(job, moments = job$moments) {
   list(values = values[by_size], basis = basis[, by_size, drop = FALSE], owner = owner[by_size])
 }
 
-#' Every nested least-squares fit on the leading columns of a basis
-#'
-#' @param moments List holding `gram` or `rows`, `b` and `yy`.
-#' @param basis Double matrix.
-#' @param others List: the `basis` and `ridge` of the scalar columns.
-#' @return List: the `normal` matrix with those columns taken out; its `rank`; its triangular
-#'   `factor` and the `effects`, valid to that rank; the sum of squares `yy` that they share out;
-#'   and the scalar columns' `profile`.
-#' @noRd
+# Every nested least-squares fit on the leading columns of a basis, beside the `basis` and `ridge`
+# of some `others`: the `normal` matrix with those taken out; its `rank`; its triangular `factor`
+# and the `effects`, valid to that rank; the sum of squares `yy` that they share; and the others'
+# `profile`.
 nest_fits <- function(moments, basis, others) {
   profile <- profile_out(moments, others$basis, others$ridge)
   profile$effects <- drop(crossprod(profile$whitened, moments$b))
@@ -46,13 +35,7 @@ nest_fits <- function(moments, basis, others) {
   )
 }
 
-#' The coefficients of nested fits
-#'
-#' @param nest List made by `nest_fits()`.
-#' @param basis Double matrix: its basis.
-#' @param ncomp Integer vector. Those past the rank get the fit at the rank.
-#' @return Matrix with a column for each of `ncomp`.
-#' @noRd
+# The coefficients of the fits of each `ncomp`, a column each. Past the rank they stay the same.
 nested_theta <- function(nest, basis, ncomp) {
   kept <- seq_len(min(nest$rank, max(ncomp)))
   effects <- nest$effects[kept] * outer(kept, ncomp, `<=`)
@@ -61,11 +44,7 @@ nested_theta <- function(nest, basis, ncomp) {
   phi + nest$profile$whitened %*% (nest$profile$effects - crossprod(nest$profile$link, phi))
 }
 
-#' The error that a unit coefficient on each truncated function leaves: itself, less its own fit
-#'
-#' @inheritParams nested_theta
-#' @param ncomp Integer: how many are kept, at most the rank.
-#' @noRd
+# The error that a unit coefficient on each truncated function leaves: itself, less its own fit.
 unfitted_parts <- function(nest, basis, ncomp) {
   kept <- seq_len(ncol(basis)) <= ncomp
   errors <- basis[, !kept, drop = FALSE]
@@ -77,14 +56,9 @@ unfitted_parts <- function(nest, basis, ncomp) {
   errors - nest$profile$whitened %*% crossprod(nest$profile$link, errors)
 }
 
-#' Rotate the leading eigenfunctions to the axes of their singular normal matrix
-#'
-#' Its null space then comes last, so the nested fit at the rank is the solution of least norm. A
-#' rotated function belongs to the kernel that it leans on most.
-#'
-#' @inheritParams truncate_nest
-#' @param ncomp Integer: how many to rotate.
-#' @noRd
+# Rotate the leading eigenfunctions to the axes of their singular normal matrix. Its null space then
+# comes last, so the nested fit at the rank is the solution of least norm. A rotated function
+# belongs to the kernel that it leans on most.
 turn_spectrum <- function(spectrum, nest, ncomp) {
   kept <- seq_len(ncomp)
   turn <- symmetric_eigen(nest$normal[kept, kept, drop = FALSE])$vectors
@@ -94,20 +68,13 @@ turn_spectrum <- function(spectrum, nest, ncomp) {
   spectrum
 }
 
-#' The scalar columns, in the form that `nest_fits()` takes
-#'
-#' @param job List made by `new_job()`.
-#' @noRd
+# The scalar columns, in the form that `nest_fits()` takes.
 unpenalised_scalars <- function(job) {
   list(basis = job$scalar_basis, ridge = numeric(length(job$scalars)))
 }
 
-#' Each eigenfunction's coefficient when it enters the fit, with its standard error
-#'
-#' The noise is measured on a fit that leaves at least half the degrees of freedom.
-#'
-#' @inheritParams truncate_nest
-#' @noRd
+# Each eigenfunction's coefficient when it enters the fit, with its standard error. The noise is
+# measured on a fit that leaves at least half the degrees of freedom.
 picard_coefficients <- function(job, nest, size) {
   dof <- max(size - length(job$scalars), 2)
   kept <- seq_len(min(nest$rank, max(dof - 1, 1)))

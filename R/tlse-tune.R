@@ -1,8 +1,4 @@
-#' The dimensions to choose among
-#'
-#' @inheritParams truncate_nest
-#' @param most Integer: the largest that can be scored.
-#' @noRd
+# The dimensions to choose among, where `most` can be scored.
 ncomp_candidates <- function(job, spectrum, most) {
   wanted <- sort(unique(wanted_ncomp(job$controls))) %||% seq_len(max(most, 1L))
   if (wanted[1L] > length(spectrum$values)) {
@@ -14,11 +10,7 @@ ncomp_candidates <- function(job, spectrum, most) {
   as.integer(wanted[wanted <= max(most, wanted[1L])])
 }
 
-#' Score each dimension by the fit's criterion; lower is better
-#'
-#' @inheritParams truncate_nest
-#' @param picard List made by `picard_coefficients()`.
-#' @noRd
+# Score each dimension by the fit's criterion; lower is better.
 score_ncomp <- function(job, spectrum, picard, size) {
   ncomp <- seq_along(picard$rss)
   bic <- function() information_score(picard$rss, ncomp + length(job$scalars), size, "bic")
@@ -35,15 +27,8 @@ score_ncomp <- function(job, spectrum, picard, size) {
   )
 }
 
-#' Estimated L2(rho) risk of each truncation, up to a constant
-#'
-#' It is the loss expected under the posterior mean of the kernel's own coefficients.
-#'
-#' @param coefficients Finite doubles: the Picard coefficients of the least squares fit.
-#' @param variances Finite doubles, at least 0: their sampling variances.
-#' @param values Positive doubles: the eigenvalues, descending.
-#' @return Doubles: element n is the risk of keeping the first n coefficients.
-#' @noRd
+# The L2(rho) risk of keeping the first n Picard coefficients, up to a constant: the loss expected
+# under the posterior mean of the kernel's own. The eigenvalues are the descending `values`.
 tlse_order_risk <- function(coefficients, variances, values) {
   size <- abs(coefficients)
   se <- pmax.int(sqrt(variances), .Machine$double.eps * size, 1e-150)
@@ -53,10 +38,7 @@ tlse_order_risk <- function(coefficients, variances, values) {
   cumsum((size - signal)^2) + c(rev(cumsum(rev(signal^2)))[-1L], 0)
 }
 
-#' Minus twice the restricted likelihood, when the leading effects share one prior variance
-#'
-#' @inheritParams score_ncomp
-#' @noRd
+# Minus twice the restricted likelihood, when the leading effects share one prior variance.
 truncated_likelihood <- function(picard) {
   ncomp <- seq_along(picard$rss)
   explained <- picard$yy - picard$rss
@@ -64,11 +46,7 @@ truncated_likelihood <- function(picard) {
   picard$dof * log(pmax(picard$rss + explained / ratio, 1e-290)) + ncomp * log(ratio)
 }
 
-#' Cross-validate the nested fits on a basis
-#'
-#' @inheritParams truncate_nest
-#' @param basis Double matrix.
-#' @noRd
+# Cross-validate the nested fits on a basis.
 validate_ncomp <- function(job, basis, size) {
   others <- unpenalised_scalars(job)
   others$ridge <- training_ridge(job, others$basis, others$ridge, 1)
@@ -76,11 +54,7 @@ validate_ncomp <- function(job, basis, size) {
   size * log(Reduce(`+`, spread(folds, nested_errors, basis, others)))
 }
 
-#' A fold's test error for each dimension
-#'
-#' @param fold List: a fold's moments.
-#' @inheritParams nest_fits
-#' @noRd
+# A fold's test error for each dimension.
 nested_errors <- function(fold, basis, others) {
   nest <- nest_fits(fold$train, basis, others)
   test_error(fold$test, nested_theta(nest, basis, seq_len(ncol(basis))))

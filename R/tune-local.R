@@ -75,3 +75,11 @@ surroundings <- function(job, estimate) {
 
 # Has a job one kernel, or one beside others that its model says have no penalty?
 is_lone <- function(job) length(job$columns) - (job$model$unpenalised %||% 0L) == 1L
+
+# A local problem for the coefficients of a `basis`.
+local_within <- function(local, basis) {
+  replace(local, c("moments", "columns", "link", "b"), list(
+    list(gram = gram_within(local$moments, basis, local$columns)), seq_len(ncol(basis)),
+    crossprod(basis, local$link), drop(crossprod(basis, local$b))
+  ))
+}

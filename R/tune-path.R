@@ -19,7 +19,8 @@ factorise_paths <- function(local, sets, paths = list()) {
   }
   list(
     sets = c(paths$sets, sets), gram = c(paths$gram, grams), trace = trace,
-    priors = c(paths$priors, set_priors(sets)), factors = do.call(c, c(list(paths$factors), factors)),
+    factors = do.call(c, c(list(paths$factors), factors)),
+    priors = c(paths$priors, set_priors(sets)),
     of_set = c(paths$of_set, length(paths$sets) + rep.int(seq_along(sets), lengths(factors)))
   )
 }

@@ -64,11 +64,7 @@ round_limit <- function(job, rule, criterion) {
 }
 
 take_round <- function(job, estimate, rule, criterion) {
-  if (!is.null(estimate$coef)) {
-    estimate$size <- effective_size(
-      job, estimate$theta, estimate$loss, estimate$system$basis %*% estimate$system$inverse
-    )
-  }
+  if (!is.null(estimate$coef)) estimate$size <- size_at(job, estimate)
   estimate <- read_noise(job, estimate, rule)
   estimate$response <- working_moments(job, estimate)
   estimate <- tune_variances(job, estimate)

@@ -8,6 +8,8 @@
 
 #include "runtime.h"
 
+#include <string.h>
+
 enum { STRETCH_ROWS = 2048 };
 
 /* Consecutive rows of one segment. */
@@ -47,8 +49,8 @@ typedef struct {
    * have one, and a column for each lag. */
   int channels, stride, lag_count;
   const double *reducer; /* lag_count x a channel's columns, or NULL */
-  const stencil_sweep
-      *sweeps; /* swept: the parts of its stencil. Its window starts at the row's place */
+  /* Swept: the parts of its stencil. Its window starts at the row's place. */
+  const stencil_sweep *sweeps;
   int sweep_count;
   row_factor left, right; /* factors: those of a product */
   /* Fetched: column-major values of some rows, valid until the next call. Main thread only. */
@@ -130,6 +132,11 @@ const column_kind *columns_kind(const char *name);
 
 /* The multiply-adds of a row's sweeps, if it has any. */
 double columns_sweep_work(const column_set *set);
+
+/* to_taps and from_taps, for a kind whose taps are its columns. */
+static inline void columns_copy_taps(const column_set *set, const double *from, double *to) {
+  memcpy(to, from, set->width * sizeof(double));
+}
 
 static inline int columns_filtered(const block *b) { return b->filter || b->neighbours; }
 

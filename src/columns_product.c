@@ -11,10 +11,6 @@ static int lay_out(column_set *set) {
          (double)set->left.size * set->right.size == set->width;
 }
 
-static void copy_taps(const column_set *set, const double *from, double *to) {
-  memcpy(to, from, set->width * sizeof(double));
-}
-
 static void forward(const block *b, const column_set *set, stretch at, const double *taps,
                     double *out) {
   const simd_kernels *simd = &b->host.simd;
@@ -61,5 +57,5 @@ static void some_rows(const block *b, const column_set *set, const int *rows, co
   }
 }
 
-const column_kind columns_product = {"product", FACTORS, lay_out,   copy_taps, copy_taps,
+const column_kind columns_product = {"product", FACTORS, lay_out,   columns_copy_taps, columns_copy_taps,
                                      forward,   adjoint, some_rows, NULL,      NULL};

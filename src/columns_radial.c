@@ -13,10 +13,6 @@ static int lay_out(column_set *set) {
   return set->width > 1 && set->width < SWEEP_COLUMNS;
 }
 
-static void copy_taps(const column_set *set, const double *from, double *to) {
-  memcpy(to, from, set->width * sizeof(double));
-}
-
 /* The columns of up to SWEEP_CELLS rows of a segment, that far apart. A spare one follows. */
 static void fill_tile(const block *b, const column_set *set, stretch at, double *tile) {
   const double *u = columns_window(b, set, at.segment, at.first);
@@ -72,7 +68,7 @@ static void some_rows(const block *b, const column_set *set, const int *rows, co
   }
 }
 
-const column_kind columns_radial = {"radial", SWEPT,   lay_out,   copy_taps, copy_taps,
+const column_kind columns_radial = {"radial", SWEPT,   lay_out,   columns_copy_taps, columns_copy_taps,
                                     forward,  adjoint, some_rows, NULL,      NULL};
 
 typedef struct {

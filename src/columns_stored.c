@@ -1,18 +1,12 @@
 /* Columns held as a matrix: dense ones by the block, and custom ones by the host, on request. */
 #include "columns.h"
 
-#include <string.h>
-
 /* Columns are read this many at a time, which the processor can prefetch. */
 enum { COLUMN_STREAMS = 8 };
 
 static int lay_out(column_set *set) {
   set->span = set->width;
   return 1;
-}
-
-static void copy_taps(const column_set *set, const double *from, double *to) {
-  memcpy(to, from, set->width * sizeof(double));
 }
 
 /* A stretch's columns, `stride` apart. */
@@ -67,7 +61,7 @@ static void some_rows(const block *b, const column_set *set, const int *rows, co
   }
 }
 
-const column_kind columns_dense = {"dense", STORED,  lay_out,   copy_taps, copy_taps,
+const column_kind columns_dense = {"dense", STORED,  lay_out,   columns_copy_taps, columns_copy_taps,
                                    forward, adjoint, some_rows, NULL,      stretch_columns};
-const column_kind columns_custom = {"custom", FETCHED, lay_out,   copy_taps, copy_taps,
+const column_kind columns_custom = {"custom", FETCHED, lay_out,   columns_copy_taps, columns_copy_taps,
                                     forward,  adjoint, some_rows, NULL,      stretch_columns};

@@ -27,7 +27,7 @@ int design_has_products(const block *b) {
   for (const column_set *set = b->sets; set < b->sets + b->set_count; set++) {
     found |= is_split(b, set);
   }
-  return found && !b->filter;
+  return found && !columns_filtered(b);
 }
 
 static split_block split(const block *b) {

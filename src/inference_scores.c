@@ -93,7 +93,6 @@ void scores_restore(const runtime *host, const clustered_rows *x, double power, 
   /* A counting sort: cluster g has the rows order[ends[g - 1]] to order[ends[g] - 1]. */
   int *ends = runtime_integers(host, (size_t)x->count + 2);
   int *order = runtime_integers(host, (size_t)x->rows + 1);
-  memset(ends, 0, ((size_t)x->count + 2) * sizeof(int));
   int largest = 0;
   for (int i = 0; i < x->rows; i++) {
     const int size = ++ends[x->cluster[i] + 1];

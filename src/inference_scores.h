@@ -1,4 +1,4 @@
-/* The adjoint of the design, one run of rows at a time. */
+/* The scores of clusters of rows, and their correction for leverage. */
 #ifndef FUNKERN_INFERENCE_SCORES_H
 #define FUNKERN_INFERENCE_SCORES_H
 
