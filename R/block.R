@@ -167,3 +167,16 @@ cluster_scores <- function(block, r, cluster, basis) {
   }
   fast_cross(sums, basis)
 }
+
+# The rows that a block's filter sets to zero: where a test function does not fit, or a walk starts.
+untapped_rows <- function(block) {
+  table <- block$filter
+  if (is.list(table)) {
+    return(if (is.null(table$idle)) FALSE else rep.int(table$idle, diff(table$starts)))
+  }
+  if (!isTRUE(table[1L] == 0)) {
+    return(FALSE)
+  }
+  idle <- if (is.null(attr(table, "ar"))) nrow(table) - 1L else block$links == 0L
+  sequence(block$segments) <= rep.int(rep_len(idle, length(block$segments)), block$segments)
+}

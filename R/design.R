@@ -45,6 +45,12 @@ kernel_names <- function(model) {
   names
 }
 
+# For each pool, the numbers of its kernels.
+pool_members <- function(model) {
+  pooled <- which(vapply(model$kernels, function(kernel) isTRUE(kernel$pooled), NA))
+  if (length(pooled)) split(pooled, vapply(model$kernels[pooled], `[[`, 0L, "term"))
+}
+
 # Refuse a problem with too many `rows`, points of its kernels or scalar columns.
 check_design_size <- function(rows, kernel_sizes, scalars = 0) {
   width <- sum(kernel_sizes) + scalars

@@ -103,3 +103,9 @@ row_tiles <- function(block, size) {
   tiles <- outer(seq_len(counts[1L]), line, `+`)[lengths > 0]
   rep.int(match(tiles, unique(tiles)), lengths[lengths > 0])
 }
+
+# The standard deviation of a field's noise, in innovations.
+field_spread <- function(ar) {
+  covariance <- attr(ar, "field")$covariance
+  sqrt(covariance[1L] / best_predictor(covariance)$variance)
+}

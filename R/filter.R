@@ -100,16 +100,3 @@ smoothing_filter <- function(taps) {
   }
   if (!is.null(taps)) cbind(matrix(0, length(taps), length(taps) - 1L), taps, deparse.level = 0L)
 }
-
-# The rows that a block's filter sets to zero: where a test function does not fit, or a walk starts.
-untapped_rows <- function(block) {
-  table <- block$filter
-  if (is.list(table)) {
-    return(if (is.null(table$idle)) FALSE else rep.int(table$idle, diff(table$starts)))
-  }
-  if (!isTRUE(table[1L] == 0)) {
-    return(FALSE)
-  }
-  idle <- if (is.null(attr(table, "ar"))) nrow(table) - 1L else block$links == 0L
-  sequence(block$segments) <= rep.int(rep_len(idle, length(block$segments)), block$segments)
-}

@@ -134,12 +134,6 @@ block_tile_squares <- function(block, theta, loss, whitened, size) {
   c(sum(crossprod(whitened, sums$scores)^2), sums$squares)
 }
 
-# The standard deviation of a field's noise, in innovations.
-field_spread <- function(ar) {
-  covariance <- attr(ar, "field")$covariance
-  sqrt(covariance[1L] / best_predictor(covariance)$variance)
-}
-
 field_order <- function(ar) attr(ar, "field")$order
 
 # Did a fit find its noise to be correlated across a field?

@@ -41,6 +41,10 @@ revise_nodes <- function(job, estimate, design) {
     edf <- owner_edf(estimate$system, k)
     nodes[[k]] <- finer_nodes(nodes[[k]], details[[k]], edf, estimate$variance)
   }
+  # The levels of a pool share a common part, and so their nodes.
+  for (members in pool_members(design$model)) {
+    nodes[members] <- list(sort(unique(unlist(nodes[members]))))
+  }
   if (!identical(nodes, design$nodes)) {
     replace(design, c("nodes", "coarser_variance"), list(nodes, estimate$variance))
   }

@@ -5,10 +5,7 @@
 # The tunings, with a common part for each pool under the automatic penalty. A reused tuning has
 # one only if its fit did.
 start_pools <- function(job, terms) {
-  pooled <- which(vapply(job$model$kernels, function(kernel) isTRUE(kernel$pooled), NA))
-  numbers <- vapply(job$model$kernels[pooled], `[[`, 0L, "term")
-  for (number in unique(numbers)) {
-    members <- pooled[numbers == number]
+  for (members in pool_members(job$model)) {
     k <- members[1L]
     term <- terms[[k]]
     common <- term$common %||% if (!term$frozen && is.null(term$penalties)) term["resolution"]

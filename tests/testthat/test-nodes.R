@@ -67,3 +67,17 @@ test_that("nodes serve families, effects, levels, gross errors and chunks", {
   pieces <- flr(y ~ x + z, chunks(split(d, d$id %in% 1:70)))
   expect_equal(coef_curve(pieces), coef_curve(whole), tolerance = 1e-3)
 })
+
+test_that("a point that matters in one level of a pool becomes a node of them all", {
+  withr::local_seed(5)
+  x <- long_curves(300, 600) + matrix(rnorm(300 * 600), 300)
+  d <- data.frame(g = gl(2, 1, 300))
+  d$x <- x
+  d$signal <- rowMeans(x) + x[, 301] * (d$g == 1)
+  d$y <- d$signal + 0.1 * rnorm(300)
+  fit <- flr(y ~ g + fterm(x, by = g), d)
+  nodes <- lapply(tuning(fit)$choices$terms, `[[`, "nodes")
+  expect_identical(nodes[[1]], nodes[[2]])
+  expect_true(all(300:302 %in% nodes[[1]]))
+  expect_lt(sd(fitted(fit) - d$signal), 0.06)
+})
