@@ -49,10 +49,8 @@ block_slice <- function(piece, blueprint) {
   block
 }
 
-# As `fit_design()`. The fit keeps the whole block, and names the rows that it set aside in that.
-fit_in_slices <- function(design, controls, ...) {
-  sliced <- in_slices(design)
-  fit <- fit_design(sliced, controls, ...)
+# A fit to the `sliced` design, with the whole block, in which it names the rows that it set aside.
+unsliced <- function(fit, sliced, design) {
   screen <- fit$design$screen
   before <- lapply(sliced$chunks$pieces, `[[`, "before")
   for (name in intersect(c("rows", "inputs"), names(screen)[lengths(screen) > 0L])) {

@@ -4,7 +4,8 @@
 # rest is as for `new_fit()`.
 fit_design <- function(design, controls, ...) {
   if (wants_slices(design)) {
-    return(fit_in_slices(design, controls, ...))
+    sliced <- in_slices(design)
+    return(unsliced(fit_design(sliced, controls, ...), sliced, design))
   }
   design <- plan_nodes(plan_elimination(design, controls), controls)
   if (screens(controls) && is.null(controls$family)) {

@@ -24,9 +24,10 @@ refute_spikes <- function(whole, controls, inputs, screen, pilot) {
 
 # The screen of each block's `cells`, and of the wild `inputs` if an earlier `screen` refuted them.
 spike_screen <- function(whole, cells, screen, inputs) {
-  named <- Map(function(own, spiky) {
-    if (any(lengths(own) > 0L)) list(cells = own, center = spiky$center)
-  }, do.call(Map, c(list(list), cells)), inputs$spiky)
+  named <- lapply(seq_along(inputs$spiky), function(k) {
+    own <- lapply(cells, `[[`, k)
+    if (any(lengths(own) > 0L)) list(cells = own, center = inputs$spiky[[k]]$center)
+  })
   rows <- join(each_block(whole, suspect_rows, named), screen$inputs)
   if (!is.null(screen)) named <- Map(c, named, inputs$wild)
   if (!is.null(screen$wild)) rows <- each_block(whole, suspect_rows, named)
@@ -50,7 +51,8 @@ block_spike_sums <- function(block, spiky, theta, shift) {
     values <- set_input(block$columns[[k]])
     block$columns[[k]] <- with_input(block$columns[[k]], values - large_spikes(values, spiky[[k]]))
   }
-  columns <- cbind(1, block$y - shift, fitted - shift, block_forward(block, theta) - shift)
+  columns <- cbind(block$y, fitted, block_forward(block, theta)) - shift
+  columns <- cbind(rep.int(1, block$size), columns)
   fast_cross(if (is.null(block$weight)) columns else columns * sqrt(block$weight))
 }
 

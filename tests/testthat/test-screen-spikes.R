@@ -35,6 +35,13 @@ test_that("they are found under a family, and in chunks", {
   expect_equal(10 * coef_curve(counts)$estimate, 0.8^(0:14), tolerance = 0.2)
   pieces <- screened(learn_kernel(f ~ lagged(u, 0:14), chunks(split(data, gl(2, 500)))))
   expect_lt(kernel_miss(pieces), 0.1)
+  halves <- split(data, gl(2, 500))
+  for (idle in list(data[0, ], transform(halves[[1]], f = NA_real_))) {
+    padded <- chunks(list(halves[[1]], idle, halves[[2]]))
+    fit <- screened(learn_kernel(f ~ lagged(u, 0:14), padded))
+    expect_equal(nobs(fit), nobs(pieces))
+    expect_equal(coef(fit), coef(pieces), tolerance = 0.01)
+  }
 })
 
 test_that("they are found in the input of an operator that is not a sum of lags", {
