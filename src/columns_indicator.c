@@ -40,5 +40,6 @@ static void some_rows(const block *b, const column_set *set, const int *rows, co
   }
 }
 
-const column_kind columns_indicator = {"indicator", CODED,   lay_out,   columns_copy_taps, columns_copy_taps,
-                                       forward,     adjoint, some_rows, NULL,      NULL};
+const column_kind columns_indicator = {
+    "indicator", CODED, lay_out, columns_copy_taps, columns_copy_taps, forward, adjoint,
+    some_rows,   NULL,  NULL};

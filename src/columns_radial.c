@@ -68,8 +68,9 @@ static void some_rows(const block *b, const column_set *set, const int *rows, co
   }
 }
 
-const column_kind columns_radial = {"radial", SWEPT,   lay_out,   columns_copy_taps, columns_copy_taps,
-                                    forward,  adjoint, some_rows, NULL,      NULL};
+const column_kind columns_radial = {
+    "radial",  SWEPT, lay_out, columns_copy_taps, columns_copy_taps, forward, adjoint,
+    some_rows, NULL,  NULL};
 
 typedef struct {
   pass plan;

@@ -61,7 +61,9 @@ static void some_rows(const block *b, const column_set *set, const int *rows, co
   }
 }
 
-const column_kind columns_dense = {"dense", STORED,  lay_out,   columns_copy_taps, columns_copy_taps,
-                                   forward, adjoint, some_rows, NULL,      stretch_columns};
-const column_kind columns_custom = {"custom", FETCHED, lay_out,   columns_copy_taps, columns_copy_taps,
-                                    forward,  adjoint, some_rows, NULL,      stretch_columns};
+const column_kind columns_dense = {
+    "dense", STORED,    lay_out, columns_copy_taps, columns_copy_taps, forward,
+    adjoint, some_rows, NULL,    stretch_columns};
+const column_kind columns_custom = {
+    "custom", FETCHED,   lay_out, columns_copy_taps, columns_copy_taps, forward,
+    adjoint,  some_rows, NULL,    stretch_columns};
