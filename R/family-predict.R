@@ -107,14 +107,3 @@ explained_deviance <- function(fit) {
   null <- sum(family(fit)$dev.resids(y, rep.int(weighted.mean(y, weight), length(y)), weight))
   if (isTRUE(null > 0)) 1 - sum(glm_residuals(fit, "deviance")^2) / null else NA_real_
 }
-
-#' @rdname funkern-families
-#' @param object A fit from [flr()] or [learn_kernel()].
-#' @param ... Not used.
-#' @usage \method{family}{funkern_fit}(object, ...)
-#' @export
-family.funkern_fit <- function(object, ...) {
-  object <- check_fit(object)
-  family <- object$design$model$family
-  if (is.null(family)) gaussian() else glm_family(family, object$state$loss$law$excess)
-}

@@ -182,7 +182,7 @@ minimise_with_levels <- function(job, estimate, limits) {
 }
 
 # The effective number of rows, as an estimate's residuals show it.
-size_at <- function(job, estimate) {
+estimated_size <- function(job, estimate) {
   effective_size(job, estimate$theta, estimate$loss, whitened_basis(estimate$system))
 }
 
@@ -194,7 +194,7 @@ solve_exactly <- function(job, estimate, steps = 500L) {
   if (estimate$loss$kind == "squared") {
     # The size that groups leave is that of this fit, whichever rounds led to it.
     size <- estimate$size
-    estimate$size <- size_at(job, estimate)
+    estimate$size <- estimated_size(job, estimate)
     return(if (estimate$size == size) estimate else solve_working(estimate))
   }
   given <- is.numeric(rule) | job$controls$method == "tikhonov"

@@ -64,7 +64,7 @@ round_limit <- function(job, rule, criterion) {
 }
 
 take_round <- function(job, estimate, rule, criterion) {
-  if (!is.null(estimate$coef)) estimate$size <- size_at(job, estimate)
+  if (!is.null(estimate$coef)) estimate$size <- estimated_size(job, estimate)
   estimate <- read_noise(job, estimate, rule)
   estimate$response <- working_moments(job, estimate)
   estimate <- tune_variances(job, estimate)
