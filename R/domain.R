@@ -69,8 +69,8 @@ spline_columns <- function(domain, x) {
   if (identical(x, domain$grid)) units else domain_values(domain, units, x)
 }
 
-# Where some points lie on a grid, as in src/nodes.h: the point to the `left`, and the `share` of the
-# way to the next.
+# Where some points lie on a grid, as in src/nodes.h: the point to the `left`, and the `share` of
+# the way to the next.
 line_places <- function(grid, at) {
   left <- pmax.int(findInterval(at, grid), 1L)
   list(left = left, share = (at - grid[left]) / c(diff(grid), Inf)[left])
