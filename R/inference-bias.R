@@ -60,3 +60,17 @@ rough_variances <- function(information, score, most) {
   weight <- exp(evidence - max(evidence)) * (colSums(1 - left) + 1e-12)
   drop(left %*% (weight * sizes)) / sum(weight)
 }
+
+# A learnt shape that is only near the truth errs most where it is large. So for each kernel with
+# such priors: what a rough process in proportion to it would find, by their share of the weight.
+shape_biases <- function(fit) {
+  terms <- fit$tuning$choices$terms
+  do.call(cbind, lapply(seq_along(terms), function(k) {
+    kernel <- fit$design$model$kernels[[k]]
+    share <- sum(terms[[k]]$choice$weight[is_learnt(terms[[k]])])
+    size <- abs(fit$theta[kernel_columns(fit$design$model)[[k]]])
+    if (share > 0 && !is_surface(kernel) && any(size > 0)) {
+      sqrt(share) * rough_bias(fit, k, size / max(size) * rough_prior(kernel$domain))$found
+    }
+  }))
+}

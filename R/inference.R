@@ -89,7 +89,7 @@ error_parts <- function(fit) {
   list(
     factor = c(fit$inference[c("sampling", "hidden", "penalty", "clipping")], list(
       spread = fit$state$doubts$spread, found = scaled(2, rough$found), cut = truncated$cut,
-      tail = scaled(sqrt(0.1), truncated$tail),
+      tail = scaled(sqrt(0.1), truncated$tail), shapes = scaled(2, shape_biases(fit)),
       unseen = with_scalars_refitted(fit, unseen_errors(fit)), overhang = overhang_errors(fit),
       noise_shaped = noise_shaped_errors(fit)
     )),
