@@ -75,11 +75,11 @@ gather_cells <- function(arrays, indices) {
   if (identical(indices, lapply(shape, seq_len))) {
     return(unlist(arrays, use.names = FALSE))
   }
-  places <- cell_numbers(indices, shape)
-  outside <- which(is.na(places))
-  cells <- vapply(arrays, function(array) `[<-`(array[places], outside, 0), numeric(length(places)))
-  attributes(cells) <- NULL
-  cells
+  cells <- lapply(arrays, function(array) do.call(`[`, c(list(array), indices)))
+  if (anyNA(unlist(indices))) {
+    cells <- lapply(cells, replace, is.na(cell_numbers(indices, shape)), 0)
+  }
+  unlist(cells, use.names = FALSE)
 }
 
 # For each axis, the outputs whose windows lie in the field. One that is `closed` repeats its first.

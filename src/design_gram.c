@@ -8,6 +8,8 @@
 
 /* A run costs two panel rows of its windows, so shorter ones gain nothing. */
 enum { SHORTEST_RUN = 12, LONGEST_RUN = 4 * STRETCH_ROWS };
+/* A tile of narrow columns fits the first cache. */
+enum { NARROW_WIDTH = 24, NARROW_ROWS = 192 };
 
 typedef struct {
   const block *b;
@@ -127,6 +129,55 @@ static void add_panels(gram_plan *plan, double *gram) {
   }
 }
 
+/* Are a block's columns few, and in memory as the design uses them but for their scales? */
+static int is_narrow(const block *b) {
+  int stored = b->width <= NARROW_WIDTH && !b->filter && !b->neighbours;
+  for (const column_set *set = b->sets; set < b->sets + b->set_count; set++) {
+    stored &= set->kind->inputs == STORED;
+  }
+  return stored;
+}
+
+/* Column k of a set on some rows, times their `root` weights. */
+static void weigh_column(const block *b, const column_set *set, size_t k, stretch at,
+                         const double *root, double *out) {
+  const double *x = set->values + k * b->rows + at.first, scale = set->scale[k];
+  const double center = set->center ? set->center[k] : 0;
+#ifdef _OPENMP
+#pragma omp simd
+#endif
+  for (int i = 0; i < at.count; i++) {
+    out[i] = (x[i] - center) * (scale * root[i]);
+  }
+  for (int i = 0; set->by && i < at.count; i++) {
+    out[i] *= set->by[at.first + i];
+  }
+}
+
+/* A few columns are multiplied in pairs sooner than they are turned into rows. */
+static void add_narrow(const gram_plan *plan, double *gram) {
+  const block *b = plan->b;
+  const size_t width = b->width;
+  double *root = runtime_aligned(&b->host, (width + 1) * NARROW_ROWS), *tile = root + NARROW_ROWS;
+  for (stretch at = {0}; at.first < b->rows; at.first += at.count) {
+    at.count = smaller(NARROW_ROWS, b->rows - at.first);
+    for (int i = 0; i < at.count; i++) {
+      root[i] = plan->weight ? sqrt(greater(plan->weight[at.first + i], 0)) : 1;
+    }
+    for (const column_set *set = b->sets; set < b->sets + b->set_count; set++) {
+      for (size_t k = 0; k < (size_t)set->width; k++) {
+        weigh_column(b, set, k, at, root, tile + (set->first + k) * NARROW_ROWS);
+      }
+    }
+    for (size_t j = 0; j < width; j++) {
+      for (size_t i = 0; i <= j; i++) {
+        gram[i + j * width] +=
+            b->host.simd.dot(tile + i * NARROW_ROWS, tile + j * NARROW_ROWS, at.count);
+      }
+    }
+  }
+}
+
 /* Column k of a stored set, in `spare` unless it is stored just as the design uses it. */
 static const double *stored_column(const block *b, const column_set *set, int k, double *spare) {
   if (!b->filter && !set->by && set->scale[k] == 1 && !(set->center && set->center[k] != 0)) {
@@ -160,6 +211,8 @@ void design_gram(const block *b, const double *weight, double *gram) {
     design_product_gram(b, weight, gram);
   } else if (has_shift_structure(b)) {
     divide_rows(&plan);
+  } else if (is_narrow(b)) {
+    add_narrow(&plan, gram);
   } else {
     list_rows(&plan, 0, b->rows);
   }
