@@ -10,6 +10,7 @@
 #' | `predict()` | Such a matrix; with an interval, `se.fit` or terms, a list by response |
 #' | `nobs()`, `sigma()`, `deviance()`, `df.residual()`, `AIC()`, `BIC()` | A named vector |
 #' | `summary()`, `anova()`, `confint()`, `vcov()`, `weights()`, `logLik()` | A list by response |
+#' | `formula()`, `terms()`, `model.frame()`, `family()`, `simulate()`, `augment()` | The same |
 #' | `tidy()`, `glance()` | One table, with the column `response` |
 #' | `plot()`, `autoplot()` | A panel for each response |
 #' | `update()` | Fits of the same class |
@@ -112,6 +113,27 @@ weights.funkern_fits <- function(object, ...) each_fit(object, weights, ...)
 
 #' @export
 vcov.funkern_fits <- function(object, ...) each_fit(object, vcov, ...)
+
+#' @export
+formula.funkern_fits <- function(x, ...) each_fit(x, formula, ...)
+
+#' @export
+terms.funkern_fits <- function(x, ...) each_fit(x, terms, ...)
+
+#' @export
+model.frame.funkern_fits <- function(formula, ...) {
+  env <- parent.frame()
+  each_fit(formula, function(fit) do.call(model.frame, list(fit, ...), envir = env))
+}
+
+#' @export
+family.funkern_fits <- function(object, ...) each_fit(object, family, ...)
+
+#' @export
+simulate.funkern_fits <- function(object, nsim = 1, seed = NULL, ...) {
+  # One stream serves all, since the same seed for each would give them the same noise.
+  seeded_draws(1L, seed, function() each_fit(object, simulate, nsim, ...))[[1L]]
+}
 
 #' @export
 confint.funkern_fits <- function(object, ...) each_fit(object, confint, ...)
@@ -234,4 +256,7 @@ tidy.funkern_fits <- function(x, ...) stack_tables(each_fit(x, tidy.funkern_fit,
 
 #' @exportS3Method generics::glance
 glance.funkern_fits <- function(x, ...) stack_tables(each_fit(x, glance.funkern_fit, ...))
+
+#' @exportS3Method generics::augment
+augment.funkern_fits <- function(x, ...) each_fit(x, augment.funkern_fit, ...)
 # nolint end

@@ -59,13 +59,9 @@ given_design <- function(fit) {
 # The `rough_scale()` of all the responses. A Cauchy density of scale 1 or more sums to within 0.4%
 # of 1 over the whole numbers, so it serves for counts too.
 reference_law <- function(fit, name) {
-  sample <- sample_rows(plain_view(given_design(fit)), 2001L, sampled_responses)[[1L]]
+  sample <- sample_rows(plain_view(given_design(fit)), 2001L, responses_at)[[1L]]
   rough <- rough_scale(sample[, 1L] * if (counts_by_weight(fit)) sample[, 2L] else 1, TRUE)
   replace(rough, "unit", max(rough$unit, is_discrete(name)))
-}
-
-sampled_responses <- function(block, rows) {
-  list(cbind(block$y[rows], block$weight[rows] %||% rep.int(1, length(rows))))
 }
 
 # A plain block's rows that the model describes: their `y`, `mean` and `weight`, how many `copies`

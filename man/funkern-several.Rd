@@ -37,6 +37,7 @@ With a matrix response, \code{\link[=flr]{flr()}} gives a named list with a fit 
    \code{predict()} \tab Such a matrix; with an interval, \code{se.fit} or terms, a list by response \cr
    \code{nobs()}, \code{sigma()}, \code{deviance()}, \code{df.residual()}, \code{AIC()}, \code{BIC()} \tab A named vector \cr
    \code{summary()}, \code{anova()}, \code{confint()}, \code{vcov()}, \code{weights()}, \code{logLik()} \tab A list by response \cr
+   \code{formula()}, \code{terms()}, \code{model.frame()}, \code{family()}, \code{simulate()}, \code{augment()} \tab The same \cr
    \code{tidy()}, \code{glance()} \tab One table, with the column \code{response} \cr
    \code{plot()}, \code{autoplot()} \tab A panel for each response \cr
    \code{update()} \tab Fits of the same class \cr

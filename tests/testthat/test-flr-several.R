@@ -59,3 +59,15 @@ test_that("diagnostics keep the order of the rows, and comparisons the names of 
   expect_identical(rownames(AIC(fits, smaller)$y), c("fits", "smaller"))
   expect_equal(BIC(fits, other = smaller)$y2["other", "BIC"], BIC(smaller$y2))
 })
+
+test_that("a model's parts come by response, and each response has its own simulated noise", {
+  expect_identical(formula(fits)$y2, formula(fits$y2))
+  expect_identical(terms(fits)$y2, terms(fits$y2))
+  expect_identical(model.frame(fits)$y2, model.frame(fits$y2))
+  expect_identical(family(fits)$y$family, "gaussian")
+  expect_identical(augment.funkern_fits(fits)$y2, augment.funkern_fit(fits$y2))
+  twins <- flr(cbind(a = y, b = y) ~ z, d)
+  drawn <- simulate(twins, seed = 1)
+  expect_identical(simulate(twins, seed = 1), drawn)
+  expect_false(isTRUE(all.equal(drawn$a$sim_1, drawn$b$sim_1)))
+})
