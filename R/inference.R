@@ -10,7 +10,8 @@
 #'   edge may lie;
 #' * \eqn{d} is how far the estimate would move if a rough process, of unknown size, were added to
 #'   the prior. It is large where the fit has smoothed a feature away. Its multiple was set by
-#'   simulation;
+#'   simulation. A kernel with learnt shapes has a second such term, for a process in proportion to
+#'   its own size;
 #' * \eqn{U} covers the tLSE's truncated components, directions that no curve reaches, and under
 #'   skewed noise what is left of the bias from clipping.
 #'

@@ -49,7 +49,9 @@ kinds <- list(
   nonlocal = lapply(c(names(fresh_kernels), "decay"), nonlocal_problem),
   steps = rep(list(slope_problem(first_designs$steps, first_noises$normal)), 3)
 )
-left_out <- c("nothing", "penalty", "spread", "found", "clipping", "possible", "rivals", "faint")
+left_out <- c(
+  "nothing", "penalty", "spread", "found", "shapes", "clipping", "possible", "rivals", "faint"
+)
 
 # One replicate: a row for each part that is left out.
 measure <- function(problem) {

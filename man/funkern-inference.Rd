@@ -15,7 +15,8 @@ covariance, with the penalty read as a prior. The others allow for that prior's 
 edge may lie;
 \item \eqn{d} is how far the estimate would move if a rough process, of unknown size, were added to
 the prior. It is large where the fit has smoothed a feature away. Its multiple was set by
-simulation;
+simulation. A kernel with learnt shapes has a second such term, for a process in proportion to
+its own size;
 \item \eqn{U} covers the tLSE's truncated components, directions that no curve reaches, and under
 skewed noise what is left of the bias from clipping.
 }
