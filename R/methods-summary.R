@@ -60,7 +60,7 @@ summary.funkern_fit <- function(object, ...) {
       call = fit$call, heading = fit_heading(fit), coefficients = scalar_table(fit),
       terms = term_tests(fit), sigma = sigma(fit), edf = fit$tuning$edf, nobs = nobs(fit),
       r.squared = explained_share(fit), clipped = clipped, identification = identification(fit),
-      choices = describe_choices(fit, clipped), notes = describe_limits(fit),
+      choices = describe_choices(fit, clipped), notes = c(describe_limits(fit), rows$note),
       explained = if (is.null(fit$design$model$family)) "R-squared" else "deviance explained",
       headings = kernel_headings(fit), set_aside = aside_table(fit),
       linearity = linearity_tests(fit, setNames(as.list(seq_along(names)), names)),
@@ -91,10 +91,25 @@ row_scores <- function(fit) {
   scored <- used[leverage[used] < 1 - 1e-6]
   weight <- fit$design$block$weight[scored] %||% rep.int(1, length(scored))
   loo <- sqrt(sum(weight * errors[scored]^2) / sum(weight))
-  list(
-    clipped = sum(rows$weight[used] < 1),
-    loo = if (is.finite(loo) && has_likelihood(fit)) loo
-  )
+  scores <- list(clipped = sum(rows$weight[used] < 1))
+  if (is.finite(loo) && has_likelihood(fit)) {
+    scores[c("loo", "note")] <- list(loo, lone_error_note(errors[scored], weight))
+  }
+  scores
+}
+
+# One gross error is too few for screening to be sure of, and the fit resists it, but a mean square
+# does not. Among 20 normal errors, one makes 90% of it about once in a billion.
+lone_error_note <- function(errors, weight) {
+  squares <- weight * errors^2
+  worst <- which.max(squares)
+  if (length(errors) >= 20L && squares[worst] > 0.9 * sum(squares)) {
+    rest <- sqrt(sum(squares[-worst]) / sum(weight[-worst]))
+    paste0(
+      "One residual, of ", format_each(errors[worst]), ", decides the leave-one-out error, which ",
+      "is ", format_each(rest), " without it. Check that value: see residuals()."
+    )
+  }
 }
 
 # The test of each scalar term that has several columns, with its number `assign`.

@@ -137,3 +137,15 @@ test_that("a mean alone under skewed noise has a quiet summary", {
   y <- withr::with_seed(1, exp(rnorm(500)))
   expect_no_warning(expect_match(summary_text(flr(y ~ 1)), "Skewness"))
 })
+
+test_that("a summary says when one residual decides its error", {
+  withr::local_seed(1)
+  d <- data.frame(z = rnorm(200))
+  d$y <- d$z + rnorm(200)
+  clean <- summary(flr(y ~ z, d[-1, ]))
+  expect_length(clean$notes, 0)
+  d$y[1] <- 500
+  note <- summary(flr(y ~ z, d))$notes
+  rest <- as.double(sub(".* is (.*) without.*", "\\1", note))
+  expect_equal(rest, clean$loo.rmse, tolerance = 0.02)
+})
