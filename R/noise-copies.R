@@ -28,8 +28,8 @@ row_keys <- function(block, mixtures) {
 }
 
 # A copy has the response `y` of another row, and under a tenth of the usual squared distance from
-# it in the whitened `x`. Unrelated rows are that near once in a thousand. Ties may be chance, so they
-# count only up to a distance within which they outnumber the rows that differ.
+# it in the whitened `x`. Unrelated rows are that near once in a thousand. Ties may be chance, so
+# they count only up to a distance within which they outnumber the rows that differ.
 count_copies <- function(y, x) {
   x <- x - rep(colMeans(x), each = nrow(x))
   axes <- symmetric_eigen(crossprod(x))

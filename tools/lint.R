@@ -14,6 +14,10 @@ lint_folders <- function(folders, ignore = character()) {
 # Scripts and tests share functions through source() and helper files, which lintr cannot follow.
 scripts <- c("tests", "bench", "tools", "data-raw", "vignettes", ".ci")
 lints <- c(lint_folders("R"), lint_folders(scripts, ignore = "object_usage_linter"))
+# One vignette shows other packages' calls as comments.
+lints <- Filter(function(lint) {
+  lint$linter != "commented_code_linter" || basename(lint$filename) != "other-packages.Rmd"
+}, lints)
 for (lint in lints) {
   file <- sub(paste0(getwd(), "/"), "", lint$filename, fixed = TRUE)
   cat(sprintf("%s:%d: [%s] %s\n", file, lint$line_number, lint$linter, lint$message))
