@@ -126,7 +126,12 @@ block_error_odds <- function(block, wild, expected) {
   # So is one whose output repeats the input's code.
   odds[c(setdiff(event, event[witness]), event[strange & block$y[rows] %in% tame$tamed])] <- Inf
   events[, "odds"] <- odds
-  structure(odds[event], events = events, gaps = gap_odds(c(tapply(excess[rows], event, max))))
+  # Outputs that stir, however ill they are predicted, may be the response to a true impulse. Then
+  # its gap is no evidence against it.
+  calm <- c(rowsum(seen^2, event)) / (expected$noise + expected$signal) <
+    qchisq(1 - 1 / refuting_odds, tabulate(event))
+  gaps <- calm * gap_odds(c(tapply(excess[rows], event, max)))
+  structure(odds[event], events = events, gaps = gaps)
 }
 
 # A wild input predicts a `swing` in the outputs, of some `size`. If it is true then what is `seen`

@@ -29,3 +29,13 @@ test_that("a stuck sensor is set aside, and a held input is not", {
     expect_silent(learn_kernel(u, round(held$f), op_lag(0:9)))
   }
 })
+
+test_that("a lone impulse that the outputs answer is kept, though no other row shows the kernel", {
+  for (seed in c(1, 4, 11, 22)) {
+    withr::local_seed(seed)
+    u <- replace(rnorm(400, sd = 0.01), 100, 50)
+    f <- as.double(stats::filter(u, 0.7^(0:9), sides = 1)) + rnorm(400, sd = 0.5)
+    expect_silent(fit <- learn_kernel(u, f, op_lag(0:9)))
+    expect_equal(unname(coef(fit)[-1]), 0.7^(0:9), tolerance = 0.05)
+  }
+})
