@@ -83,7 +83,7 @@ revise_law <- function(job, estimate) {
   step <- values - before
   list(
     loss = with_law(family, loss, values),
-    change = sqrt(sum(step * sums$gram %*% step) / job$moments$count)
+    change = sqrt(abs(sum(step * sums$gram %*% step)) / job$moments$count)
   )
 }
 

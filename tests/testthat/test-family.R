@@ -277,3 +277,13 @@ test_that("an inverse link stays on its side of the pole, and predicts nothing b
   expect_warning(new <- predict(fit, data.frame(z = c(0, -9)), "prediction"), "no valid mean")
   expect_identical(unname(is.na(new)), rbind(logical(3), !logical(3)))
 })
+
+test_that("a constant mean, under which a law's two parts are one, is the weighted mean", {
+  for (seed in 1:20) {
+    withr::local_seed(seed)
+    y <- c(rpois(77, 3), 999, 999, 999)
+    w <- runif(80, 0.5, 2)
+    fit <- flr(y ~ 1, family = poisson, weights = w, method = "tikhonov")
+    expect_equal(exp(coef(fit)[[1]]), weighted.mean(y, w), tolerance = 1e-6)
+  }
+})
