@@ -6,7 +6,7 @@ source "$(dirname "$0")/workspace.sh"
 export _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
 export _R_CHECK_FORCE_SUGGESTS_=false
 # Debugging symbols would count towards the 5 MB at which R before 4.5 gives a note.
-export _R_SHLIB_STRIP_=true
+export _R_SHLIB_STRIP_=true R_STRIP_SHARED_LIB='strip --strip-debug'
 
 root=$PWD
 cd "$work"
