@@ -65,25 +65,25 @@ series_terms <- c(
   "lagged(u, 0:5, nonlinear = TRUE)", "lagged(cbind(u, z, w, t), 0:4)"
 )
 
+# They run in order, and `larger` serves both comparisons.
 methods <- alist(
-  print = capture.output(print(fit), print(summary(fit))), coef = coef(fit), vcov = diag(vcov(fit)),
-  confint = confint(fit), anova = anova(fit)$p.value, curve = coef_curve(fit)$se,
-  effect = kernel_effect(fit)$se, fitted = na.omit(fitted(fit)),
-  residuals = na.omit(residuals(fit, "pearson")), hat = na.omit(hatvalues(fit)),
-  confidence = na.omit(predict(fit, table[1:20, ], interval = "confidence")),
-  prediction = na.omit(predict(fit, table[1:20, ], interval = "prediction")),
-  terms = na.omit(predict(fit, table[1:20, ], type = "terms")),
-  simulate = na.omit(unlist(simulate(fit))), plot = is.null(plot(fit)),
-  diagnostics = is.null(plot(fit, which = c("residuals", "tuning"))),
-  tidy = nrow(generics::tidy(fit)), glance = nrow(generics::glance(fit)),
-  augment = nrow(generics::augment(fit, newdata = table[1:20, ])),
-  compare = nrow(compare_fits(fit, update(fit, method = "tikhonov"))),
-  validate = cross_validate(fit, 3)$predictions$predicted, channel = coef(fit, type = "channel"),
-  screen = screen_curves(fit, table[1:20, ])$leverage,
-  likelihood = na.omit(c(AIC(fit), deviance(fit), df.residual(fit))),
-  influence = na.omit(cooks.distance(fit)), frame = nrow(model.frame(fit)),
-  nested = na.omit(anova(fit, update(fit, . ~ . + I(w^2)))$p.value),
-  again = coef(update(fit, tune = tuning(fit)))
+  print = capture.output(print(fit), print(summary(fit)), print(tuning(fit))), coef = coef(fit),
+  vcov = vcov(fit), confint = confint(fit), anova = anova(fit), curve = coef_curve(fit),
+  effect = kernel_effect(fit), fitted = fitted(fit), residuals = residuals(fit, "pearson"),
+  hat = hatvalues(fit), rstandard = rstandard(fit), influence = cooks.distance(fit),
+  sizes = c(nobs(fit), sigma(fit), weights(fit)),
+  confidence = predict(fit, table[1:20, ], interval = "confidence"),
+  prediction = predict(fit, table[1:20, ], interval = "prediction"),
+  terms = predict(fit, table[1:20, ], type = "terms"), simulate = simulate(fit), plot = plot(fit),
+  diagnostics = plot(fit, which = c("residuals", "tuning")), tidy = generics::tidy(fit),
+  glance = subset(generics::glance(fit), select = -gamma),
+  augment = generics::augment(fit, newdata = table[1:20, ]),
+  validate = cross_validate(fit, 2)$predictions, channel = coef(fit, type = "channel"),
+  screen = screen_curves(fit, table[1:20, ]), spectrum = normal_spectrum(fit)$values,
+  likelihood = c(logLik(fit), AIC(fit), BIC(fit), deviance(fit), df.residual(fit)),
+  frame = c(nrow(model.frame(fit)), length(terms(fit)), length(formula(fit))),
+  nested = anova(fit, larger <- update(fit, . ~ . + I(w^2))),
+  compare = compare_fits(fit, larger, folds = 2), again = coef(update(fit, tune = tuning(fit)))
 )
 
 # A row for each field, with masks, gross errors and noise that may be correlated.
@@ -128,11 +128,20 @@ random_field_call <- function(family) {
 }
 
 field_methods <- modifyList(methods, alist(
-  confidence = na.omit(unlist(predict(fit, table$u, data = table, interval = "confidence"))),
-  prediction = na.omit(unlist(predict(fit, table$u, data = table, interval = "prediction"))),
-  terms = na.omit(unlist(predict(fit, table$u, data = table, type = "terms"))),
-  augment = nrow(generics::augment(fit, table))
+  confidence = predict(fit, table$u, data = table, interval = "confidence"),
+  prediction = predict(fit, table$u, data = table, interval = "prediction"),
+  terms = predict(fit, table$u, data = table, type = "terms"),
+  augment = generics::augment(fit, table),
+  nested = anova(fit, larger <- update(fit, covariates = ~ z * w + I(z^2)))
 ))
+
+# Does a result hold NaN or an infinity? NA is for rows that have no value.
+has_trouble <- function(x) {
+  if (is.list(x)) {
+    return(any(vapply(unclass(x), has_trouble, NA)))
+  }
+  is.double(x) && any(is.nan(unclass(x)) | is.infinite(unclass(x)))
+}
 
 # What an expression gave: "ok", "refused", or the trouble.
 outcome <- function(expr) {
@@ -143,7 +152,7 @@ outcome <- function(expr) {
         funkern_warning = function(w) invokeRestart("muffleWarning"),
         message = function(m) invokeRestart("muffleMessage")
       )
-      if (is.numeric(value) && any(is.nan(value) | is.infinite(value))) "not finite" else "ok"
+      if (!inherits(value, "funkern_fit") && has_trouble(value)) "not finite" else "ok"
     },
     funkern_error = function(e) "refused",
     error = conditionMessage, warning = conditionMessage
@@ -156,14 +165,17 @@ results <- lapply(seeds, function(seed) {
   family <- sample(names(draws), 1, prob = c(4, 2, 1, 1, 1, 1))
   fields <- seed %% 8 == 0
   rows <- if (fields) random_fields(family) else random_table(pick(80, 200, 400), family)
-  assign("table", rows, globalenv())
+  list2env(list(table = rows, larger = NULL), globalenv())
   model <- if (fields) random_field_call(family) else random_call(family)
+  started <- Sys.time()
   seen <- c(fit = outcome(call("<-", quote(fit), model)))
+  seconds <- as.double(Sys.time() - started, units = "secs")
   if (seen == "ok") seen <- c(seen, vapply(if (fields) field_methods else methods, outcome, ""))
-  trouble <- seen[!seen %in% c("ok", "refused") & !duplicated(seen)]
+  trouble <- seen[!seen %in% c("ok", "refused")]
   if (length(trouble)) {
     cat(seed, deparse1(model), paste0("\n  ", names(trouble), ": ", trouble), "\n")
   }
+  if (seconds > 1) cat(seed, deparse1(model), "\n  slow:", round(seconds, 1), "s\n")
   data.frame(method = names(seen), outcome = ifelse(seen %in% c("ok", "refused"), seen, "trouble"))
 })
 print(xtabs(~ method + outcome, do.call(rbind, results)))
