@@ -40,32 +40,22 @@ arrow_diagonal <- function(arrow) {
 }
 
 # The block-diagonal matrix times x.
-blocks_times <- function(blocks, x) {
-  q <- ncol(blocks)
-  if (q == 1L) {
-    return(blocks[, 1L] * x)
-  }
-  count <- nrow(blocks) / q
-  product <- 0
-  for (j in seq_len(q)) {
-    product <- product + blocks[, j] * take_rows(x, rep.int((j - 1) * count + seq_len(count), q))
-  }
-  product
-}
+blocks_times <- function(blocks, x) .Call(ffi_blocks_times, blocks, x, serial_runtime())
 
 # With D the blocks plus each kernel's `ridge`, the blocks of a `root` R with R R' = D^-1, of its
-# `transpose`, and the `log_det` of D. All levels take each step of Gram-Schmidt at once.
+# `transpose`, and the `log_det` of D. All levels take each step of Cholesky's method at once.
 factor_blocks <- function(blocks, ridge) {
   q <- ncol(blocks)
   count <- nrow(blocks) / q
-  root <- diag(q)[rep(seq_len(q), each = count), , drop = FALSE]
-  blocks <- blocks + scale_columns(root, ridge)
-  inner <- function(x, y) .rowSums(x * blocks_times(blocks, y), count, q)
+  lower <- root <- 0 * blocks
   log_det <- 0
   for (j in seq_len(q)) {
-    for (i in seq_len(j - 1L)) root[, j] <- root[, j] - root[, i] * inner(root[, i], root[, j])
-    squares <- inner(root[, j], root[, j])
-    root[, j] <- root[, j] / sqrt(squares)
+    own <- (j - 1) * count + seq_len(count)
+    known <- c(lower[own, ])
+    column <- blocks[, j] - blocks_times(lower, known)
+    squares <- pmax.int(column[own], 0) + ridge[j]
+    lower[, j] <- column / sqrt(squares)
+    root[, j] <- replace(-blocks_times(root, known), own, 1) / sqrt(squares)
     log_det <- log_det + sum(log(squares))
   }
   transpose <- matrix(aperm(array(root, c(count, q, q)), c(1L, 3L, 2L)), ncol = q)

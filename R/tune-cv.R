@@ -53,7 +53,8 @@ block_fold_moments <- function(block, count, gap, wide, target) {
 
 # The squared error on a fold's test rows, for each column of coefficients.
 test_error <- function(test, theta) {
-  pmax(test$yy + colSums(theta * (gram_times(test, theta) - 2 * test$b)), 1e-15 * test$yy, 1e-290)
+  change <- .colSums(theta * (gram_times(test, theta) - 2 * test$b), nrow(theta), ncol(theta))
+  pmax.int(test$yy + change, 1e-15 * test$yy, 1e-290)
 }
 
 # The ridges of a fold that trains on a `share` of the rows. A factor level may lie wholly in the
@@ -79,15 +80,28 @@ fold_problems <- function(job, estimate) {
 # A function that cross-validates ridges, with a column for each prior of some `sets`.
 ridge_validator <- function(local, sets) {
   paths <- spread(lapply(local$folds, `[`, c("moments", "columns", "link")), factorise_paths, sets)
-  function(ridges) local$size * log(Reduce(`+`, Map(fold_errors, local$folds, paths, list(ridges))))
+  tests <- lapply(local$folds, function(fold) lapply(sets, set_test, fold))
+  function(ridges) {
+    local$size * log(Reduce(`+`, Map(fold_errors, local$folds, paths, tests, list(ridges))))
+  }
 }
 
-fold_errors <- function(fold, paths, ridges) {
+# A fold's test moments for the coefficients of a set of priors, which the rest of the model follows.
+set_test <- function(set, fold) {
+  basis <- if (is.matrix(set$basis)) set$basis else diag(set$basis, length(set$basis))
+  rest <- fold$whitened(cbind(fold$effects))
+  moves <- -fold$whitened(fast_cross(fold$link, basis))
+  moves[fold$columns, ] <- moves[fold$columns, ] + basis
+  list(
+    gram = gram_within(fold$test, moves), yy = test_error(fold$test, rest),
+    b = drop(fast_cross(moves, fold$test$b - gram_times(fold$test, rest)))
+  )
+}
+
+fold_errors <- function(fold, paths, tests, ridges) {
   vapply(seq_len(ncol(ridges)), function(m) {
     coef <- .Call(ffi_path_solve, paths, fold$b, m, fold$share * ridges[, m], serial_runtime())
-    kernel <- basis_times(paths$sets[[paths$of_set[m]]]$basis, paths$priors[[m]] * coef)
-    theta <- fold$whitened(fold$effects - crossprod(fold$link, kernel))
-    theta[fold$columns, ] <- theta[fold$columns, ] + kernel
-    test_error(fold$test, theta)
+    test <- tests[[paths$of_set[m]]]
+    test_error(test, embed_basis(paths$priors[[m]] * coef, seq_len(nrow(coef)), length(test$b)))
   }, numeric(nrow(ridges)))
 }

@@ -60,7 +60,7 @@ local_problem <- function(system, whole, owner, columns) {
     b = whole$b[columns] - drop(crossprod(rest[, 1L], rest))[-1L], effects = rest[, 1L],
     yy = whole$yy - sum(rest[, 1L]^2), whole_yy = whole$whole_yy, free = sum(system$ridge == 0),
     others_edf = system_edf(system) - sum(system$leverage[own]),
-    whitened = function(x) system$basis %*% (inverse %*% x)
+    whitened = function(x) fast_times(system$basis, fast_times(inverse, x))
   )
 }
 

@@ -139,24 +139,27 @@ best_variances <- function(problem, without = integer()) {
 
 # A fit's state, with the record of its `random` effects. That has the system's `levels`; their
 # `kernels`, `columns`, `ridges` and `balance`; whether any variance was `found`; and the
-# likelihood ratio `statistic` of each. Inference reads an effect's prior as data, so its ridge
-# moves into the Gram matrix.
+# likelihood ratio `statistic` of each, which the components of a random curve share. Inference
+# reads an effect's prior as data, so its ridge moves into the Gram matrix.
 with_random_state <- function(state, job, estimate) {
   random <- job$random
   if (length(random) == 0L) {
     return(state)
   }
   problem <- variance_problem(job, estimate$system, working_moments(job, estimate))
-  reduced <- vapply(seq_along(random), function(k) best_variances(problem, k)$score, 1)
   balance <- vapply(estimate$terms[random], function(term) term$choice$balance %||% 1, 1)
+  full <- variance_score(problem, problem$ridges / balance)$score
+  effects <- vapply(job$model$kernels[random], function(x) x[["effect"]] %||% x$name, "")
+  statistic <- ave(as.double(seq_along(random)), effects, FUN = function(parts) {
+    max(best_variances(problem, parts)$score - full, 0) / length(parts)
+  })
   own <- state$owner %in% random
   state$gram <- add_diagonal(state$gram, state$ridge * own)
   state$ridge[own] <- 0
   state$random <- list(
     levels = estimate$system$levels[c("root", "transpose", "ridge", "places")],
     kernels = random, columns = job$columns[random], ridges = problem$ridges, balance = balance,
-    found = problem$information / problem$ridges > 100 * variance_ratios[1L],
-    statistic = pmax.int(reduced - variance_score(problem, problem$ridges / balance)$score, 0)
+    found = problem$information / problem$ridges > 100 * variance_ratios[1L], statistic = statistic
   )
   state
 }

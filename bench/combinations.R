@@ -51,7 +51,7 @@ random_call <- function(family) {
   if (series) call[c("time", "series")] <- expression(day, site)
   if (chance(0.25)) call$weights <- quote(w)
   if (chance(0.2)) call$groups <- quote(id)
-  if (chance(0.2)) call$data <- quote(chunks(unname(split(table, table$site))))
+  if (chance(0.2)) call$data <- quote(chunks(unname(split(table, table$site %in% 3:4))))
   if (chance(0.3)) call$method <- pick("tikhonov", "tikhonov", "tlse")
   if (chance(0.15)) call$tune <- pick("gcv", "cv", "reml")
   if (chance(0.1)) call$lambda <- 0.01
@@ -143,7 +143,7 @@ has_trouble <- function(x) {
   is.double(x) && any(is.nan(unclass(x)) | is.infinite(unclass(x)))
 }
 
-# What an expression gave: "ok", "refused", or the trouble.
+# What an expression gave: "ok", a refusal with the start of its message, or the trouble.
 outcome <- function(expr) {
   tryCatch(
     {
@@ -154,7 +154,7 @@ outcome <- function(expr) {
       )
       if (!inherits(value, "funkern_fit") && has_trouble(value)) "not finite" else "ok"
     },
-    funkern_error = function(e) "refused",
+    funkern_error = function(e) paste("refused:", substr(sub("\n.*", "", e$message), 1, 110)),
     error = conditionMessage, warning = conditionMessage
   )
 }
@@ -171,11 +171,18 @@ results <- lapply(seeds, function(seed) {
   seen <- c(fit = outcome(call("<-", quote(fit), model)))
   seconds <- as.double(Sys.time() - started, units = "secs")
   if (seen == "ok") seen <- c(seen, vapply(if (fields) field_methods else methods, outcome, ""))
-  trouble <- seen[!seen %in% c("ok", "refused")]
-  if (length(trouble)) {
-    cat(seed, deparse1(model), paste0("\n  ", names(trouble), ": ", trouble), "\n")
-  }
-  if (seconds > 1) cat(seed, deparse1(model), "\n  slow:", round(seconds, 1), "s\n")
-  data.frame(method = names(seen), outcome = ifelse(seen %in% c("ok", "refused"), seen, "trouble"))
+  kind <- ifelse(seen == "ok", "ok", ifelse(startsWith(seen, "refused"), "refused", "trouble"))
+  notes <- paste0("\n  ", names(seen), ": ", seen)[kind == "trouble"]
+  if (seconds > 2) notes <- c(notes, sprintf("\n  slow: %.1f s", seconds))
+  if (length(notes)) cat(seed, deparse1(model), notes, "\n")
+  data.frame(seed, method = names(seen), kind, message = seen)
 })
-print(xtabs(~ method + outcome, do.call(rbind, results)))
+results <- do.call(rbind, results)
+print(xtabs(~ method + kind, results))
+
+# Each cause of a refusal, with its count and its first case, to be read for sense.
+refused <- results[results$kind == "refused", ]
+cause <- gsub("[0-9]+", "#", refused$message)
+first <- !duplicated(cause)
+cat(sprintf("%5d  %d %s %s\n", tabulate(match(cause, cause[first])), refused$seed[first],
+  refused$method[first], cause[first]), sep = "")

@@ -36,6 +36,7 @@ SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings);
 SEXP ffi_gram_times(SEXP held, SEXP x, SEXP settings);
 SEXP ffi_product(SEXP a, SEXP b, SEXP transposed, SEXP settings);
 SEXP ffi_side_products(SEXP s, SEXP t, SEXP firsts, SEXP seconds);
+SEXP ffi_blocks_times(SEXP blocks, SEXP x, SEXP settings);
 SEXP ffi_row_squares(SEXP x);
 SEXP ffi_ridge_factor(SEXP gram, SEXP ridge, SEXP settings);
 SEXP ffi_semidefinite_root(SEXP x, SEXP settings);
@@ -60,8 +61,8 @@ SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
   ROUTINE(ffi_rows, 3) \
   ROUTINE(ffi_decaying_means, 5) \
   ROUTINE(ffi_filter, 3) \
-  ROUTINE(ffi_restore_clusters, 7) \
   ROUTINE(ffi_cluster_scores, 5) \
+  ROUTINE(ffi_restore_clusters, 7) \
   ROUTINE(ffi_loss_rows, 5) \
   ROUTINE(ffi_loss_score, 4) \
   ROUTINE(ffi_loss_histogram, 4) \
@@ -82,6 +83,7 @@ SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
   ROUTINE(ffi_gram_times, 3) \
   ROUTINE(ffi_product, 4) \
   ROUTINE(ffi_side_products, 4) \
+  ROUTINE(ffi_blocks_times, 3) \
   ROUTINE(ffi_row_squares, 1) \
   ROUTINE(ffi_ridge_factor, 3) \
   ROUTINE(ffi_semidefinite_root, 2) \

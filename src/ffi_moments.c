@@ -3,6 +3,7 @@
 
 #include "ffi_block.h"
 #include "ffi_engine.h"
+#include "levels.h"
 
 #include <string.h>
 
@@ -79,6 +80,20 @@ SEXP ffi_product(SEXP a, SEXP b, SEXP transposed, SEXP settings) {
   const matrix right = read_columns(b, cross ? left.rows : left.cols, "basis");
   SEXP out = PROTECT(ffi_new_matrix(cross ? left.cols : left.rows, right.cols));
   (cross ? linalg_cross : linalg_times)(&host, left, right, REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
+/* The result is a vector if `x` is. */
+SEXP ffi_blocks_times(SEXP blocks, SEXP x, SEXP settings) {
+  const runtime host = ffi_runtime(settings);
+  const matrix a = read_columns(blocks, Rf_nrows(blocks), "blocks");
+  const matrix b = read_columns(x, a.rows, "basis");
+  if (a.cols == 0 || a.rows % a.cols != 0) {
+    ffi_refuse("blocks");
+  }
+  SEXP out = PROTECT(Rf_isMatrix(x) ? ffi_new_matrix(b.rows, b.cols) : ffi_new_vector(b.rows));
+  levels_times(&host, a, b, REAL(out));
   UNPROTECT(1);
   return out;
 }
