@@ -113,20 +113,28 @@ last_levels <- function(block) {
   if (last$kind == "indicator") last$values
 }
 
-# The arrow of a ready block that has `eliminated` sets.
-block_arrow <- function(block, weight) {
+# A ready block without its `eliminated` sets, as `dense`; and of those, the `count` of levels, the
+# rows' `codes` and their entries `z`.
+part_levels <- function(block) {
   last <- seq_along(block$columns) > length(block$columns) - block$eliminated
   sets <- block$columns[last]
   block[c("columns", "eliminated")] <- list(block$columns[!last], NULL)
-  z <- level_multipliers(block, sets)
+  list(
+    dense = block, count = length(sets[[1L]]$scale), codes = sets[[1L]]$values,
+    z = level_multipliers(block, sets)
+  )
+}
+
+block_arrow <- function(block, weight) {
+  parts <- part_levels(block)
+  z <- parts$z
   sums <- function(block) {
-    codes <- sets[[1L]]$values
-    t(.Call(ffi_level_sums, block, codes, length(sets[[1L]]$scale), z * (weight %||% 1), runtime()))
+    t(.Call(ffi_level_sums, block, parts$codes, parts$count, z * (weight %||% 1), runtime()))
   }
-  dense <- block_gram(block, weight)
+  dense <- block_gram(parts$dense, weight)
   arrow <- rbind(
     cbind(dense, matrix(0, nrow(dense), ncol(z))),
-    cbind(sums(block), sums(new_block(NULL, list(columns_dense(z)))))
+    cbind(sums(parts$dense), sums(new_block(NULL, list(columns_dense(z)))))
   )
   `attr<-`(arrow, "effects", ncol(z))
 }
@@ -154,9 +162,10 @@ project_rows <- function(block, basis) {
 cluster_scores <- function(block, r, cluster, basis) {
   # Every cluster would have a sum for every level.
   if (!is.null(block$eliminated)) {
-    sums <- matrix(0, max(cluster, 0L), ncol(basis))
-    sums[unique(cluster), ] <- rowsum(project_rows(block, basis) * r, cluster, reorder = FALSE)
-    return(sums)
+    parts <- part_levels(block)
+    dense <- seq_len(nrow(basis)) <= block_width(parts$dense)
+    levels <- level_products(parts$codes, parts$z * r, cluster, basis[!dense, , drop = FALSE])
+    return(cluster_scores(parts$dense, r, cluster, basis[dense, , drop = FALSE]) + levels)
   }
   settings <- block$runtime %||% runtime()
   # Adjoints suit long runs of a series, and sums of formed rows all else.

@@ -21,19 +21,32 @@ spline_within <- function(domain, x) {
   domain
 }
 
+# The second derivatives at the knots of splines with the values `x`, a column each. `splinefun()`
+# takes one column at a time, and is ten times slower over a basis or a factor of covariance.
+spline_bends <- function(x, steps, cyclic) {
+  ends <- diag(nrow(x))
+  from <- ends[seq_along(steps), , drop = FALSE]
+  to <- ends[seq_along(steps) %% nrow(x) + 1L, , drop = FALSE]
+  overlap <- crossprod((from + to) * steps, from + to)
+  overlap <- add_diagonal(overlap, diagonal(overlap)) / 6
+  turns <- crossprod((from - to) / steps, (to - from) %*% x)
+  free <- if (cyclic) seq_len(nrow(x)) else seq_len(nrow(x))[-c(1L, nrow(x))]
+  bends <- 0 * turns
+  if (length(free) && ncol(x)) {
+    bends[free, ] <- solve(overlap[free, free], turns[free, , drop = FALSE], tol = 0)
+  }
+  bends
+}
+
 # nolint start: object_name, object_length.
 #' @export
 domain_values.funkern_spline <- function(domain, x, at) {
-  knots <- domain$grid
   cyclic <- !is.null(domain$period)
-  if (cyclic) {
-    knots <- c(knots, knots[1L] + domain$period)
-    x <- rbind(x, x[1L, ])
-  }
-  values <- vapply(seq_len(ncol(x)), function(k) {
-    splinefun(knots, x[, k], if (cyclic) "periodic" else "natural", ties = "ordered")(at)
-  }, numeric(length(at)))
-  `dim<-`(values, c(length(at), ncol(x)))
+  knots <- as.double(c(domain$grid, domain$grid[1L] + domain$period))
+  if (cyclic) at <- knots[1L] + (at - knots[1L]) %% domain$period
+  rows <- c(seq_len(nrow(x)), if (cyclic) 1L)
+  bends <- spline_bends(x, diff(knots), cyclic)[rows, , drop = FALSE]
+  .Call(ffi_cubic, knots, x[rows, , drop = FALSE], bends, as.double(at))
 }
 
 #' @export

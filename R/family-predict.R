@@ -10,7 +10,7 @@ fitted_means <- function(fit, predictor) {
   positive <- family$variance != "constant"
   if (positive && family$link %in% c("inverse", "1/mu^2")) predictor[predictor < 0] <- NA
   mean <- make.link(family$link)$linkinv(predictor)
-  if (positive) pmin(pmax(mean, 1e-100), if (is_binomial(family)) 1 else Inf) else mean
+  if (positive) pmin(pmax(mean, 1e-100), if (is_binomial(family)) 1 else 1e100) else mean
 }
 
 # A prediction of `predict_block()`, offset included, on the scale of the `type` that was asked for.

@@ -114,3 +114,7 @@ glm_family <- function(family, excess = family$excess) {
   }
   object
 }
+
+needs_positive_predictor <- function(family) {
+  !is.null(family) && family$variance != "constant" && !is_binomial(family) && family$link != "log"
+}

@@ -39,11 +39,13 @@ compare_fits <- function(..., folds = NULL) {
   squares <- by_fold(function(error) error^2)
   gaps <- squares - squares[, which.min(share %*% squares)]
   excess <- drop(share %*% gaps)
-  variance <- drop(share^2 %*% (gaps - rep(excess, each = length(share)))^2) / (1 - sum(share^2))
+  # A mean that has run away in one fold must not overflow when it is squared twice.
+  deviations <- share * (gaps - rep(excess, each = length(share)))
+  se <- apply(deviations, 2L, function(x) norm(cbind(x), "F"))
   data.frame(
     fit = labels, edf = vapply(fits, function(fit) fit$tuning$edf, 1),
     rmse = sqrt(drop(share %*% squares)), mae = drop(share %*% by_fold(abs)), excess = excess,
-    se = sqrt(variance), row.names = NULL
+    se = se / sqrt(1 - sum(share^2)), row.names = NULL
   )
 }
 

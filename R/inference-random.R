@@ -66,9 +66,9 @@ block_group_pulls <- function(block, random, pulls) {
   group <- match(block$group, unique(block$group))
   sums <- 0
   for (j in seq_along(sets)) {
-    shares <- (block$weight %||% 1) * z[, j]^2 * (sets[[j]]$values > 0L)
-    at <- first[j] + pmax.int(sets[[j]]$values, 1L)
-    sums <- sums + rowsum(pulls[at, , drop = FALSE] * shares, group)
+    own <- pulls[first[j] + seq_along(random$columns[[j]]), , drop = FALSE]
+    shares <- (block$weight %||% 1) * z[, j, drop = FALSE]^2
+    sums <- sums + level_products(sets[[j]]$values, shares, group, own)
   }
   fast_cross(sums)
 }

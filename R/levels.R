@@ -68,6 +68,23 @@ blocks_solve <- function(factor, x) blocks_times(factor$root, blocks_times(facto
 # For each kernel, the sum of a value per level.
 effect_sums <- function(x, factor) colSums(matrix(x, ncol = length(factor$ridge)))
 
+# For each `cluster`, the sum of its rows' `values`, which have a column per effect, times the rows
+# of x for their levels' `codes`. Rows of one level and cluster are added up first.
+level_products <- function(codes, values, cluster, x) {
+  count <- nrow(x) / ncol(values)
+  cell <- cluster * (count + 1) + codes
+  first <- which(!duplicated(cell))
+  values <- rowsum(values * (codes > 0L), match(cell, cell[first]), reorder = FALSE)
+  products <- 0
+  for (j in seq_len(ncol(values))) {
+    rows <- (j - 1) * count + pmax.int(codes[first], 1L)
+    products <- products + x[rows, , drop = FALSE] * values[, j]
+  }
+  sums <- matrix(0, max(cluster, 0L), ncol(x))
+  sums[unique(cluster), ] <- rowsum(products, cluster[first], reorder = FALSE)
+  sums
+}
+
 # The degrees of freedom of each eliminated kernel. `spread` is a root of the covariance that the
 # dense coefficients give the levels, in units of the noise.
 level_edf <- function(factor, spread) {

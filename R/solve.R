@@ -130,6 +130,7 @@ descend <- function(job, estimate, accuracy, steps) {
   if (loss$kind == "squared") {
     return(estimate)
   }
+  estimate <- within_link(job, estimate)
   wide <- is.null(job$moments$gram)
   sums <- function(theta, damping) {
     if (is.null(damping)) {
@@ -146,6 +147,21 @@ descend <- function(job, estimate, accuracy, steps) {
   }
   estimate[names(result)] <- result
   estimate
+}
+
+# Some links give a mean only to a positive predictor. Past that edge the loss has a wall, whose
+# slope would throw a search far off, so a start that lies there has its intercept raised.
+within_link <- function(job, estimate) {
+  if (needs_positive_predictor(job$controls$family) && job$model$intercept) {
+    rise <- 2 * sqrt(over_blocks(job$view, block_shortfall, estimate$theta))
+    estimate$theta[1L] <- estimate$theta[1L] + rise
+    estimate$coef[1L] <- estimate$coef[1L] + rise
+  }
+  estimate
+}
+
+block_shortfall <- function(block, theta) {
+  sum(pmin.int(block_predictor(block, theta)[used_rows(block)], 0)^2)
 }
 
 # The solver's result for a system with eliminated levels, which it sees as further coefficients of

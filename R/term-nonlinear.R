@@ -24,13 +24,18 @@ train_term.funkern_nonlinear_fterm <- function(term, value, label) {
 term_columns.funkern_nonlinear_fterm <- function(term, value, rows, reference, ...) {
   completed <- complete_curves(value, term$curves, term$label, reference, rows)
   sides <- term$domain$sides
-  reducer <- if (isTRUE(sides$s$thinned)) side_reducer(sides$s)
-  columns <- lapply(seq_along(sides$t$grid), function(knot) {
-    unit <- cbind(as.double(seq_along(sides$t$grid) == knot))
-    values <- `dim<-`(domain_values(sides$t, unit, c(completed)), dim(completed))
-    if (is.null(reducer)) values else fast_times(values, reducer)
-  })
-  set <- columns_dense(do.call(cbind, columns), term$domain$weights)
+  knots <- length(sides$t$grid)
+  if (isTRUE(sides$s$thinned)) {
+    reducer <- side_reducer(sides$s)
+    columns <- do.call(cbind, lapply(seq_len(knots), function(knot) {
+      values <- domain_values(sides$t, unit_columns(knot, knots), c(completed))
+      fast_times(`dim<-`(values, dim(completed)), reducer)
+    }))
+  } else {
+    columns <- spline_columns(sides$t, c(completed))
+    dim(columns) <- dim(completed) * c(1L, knots)
+  }
+  set <- columns_dense(columns, term$domain$weights)
   c(set, list(completed = completed, extent = range(completed)))
 }
 

@@ -32,8 +32,9 @@ random_table <- function(n, family) {
   if (chance(0.3)) table$u[sample(n, 3)] <- NA
   if (chance(0.3)) table$y[sample(n, 3)] <- NA
   if (family != "binomial" && chance(0.2)) table$y[sample(n, 3)] <- 999
-  along <- outer(table$y, seq(1, 2, length.out = 12)) + rt(12 * n, 3) / 3
-  table$curve <- curves(replace(along, runif(12 * n) < pick(0, 0.3), NA))
+  points <- if (chance(0.05)) 12 else 5
+  along <- outer(table$y, seq(1, 2, length.out = points)) + rt(points * n, 3) / 3
+  table$curve <- curves(replace(along, runif(points * n) < pick(0, 0.3), NA))
   table$x <- curves(x)
   table$image <- as_fields(table$image)
   table
@@ -83,7 +84,8 @@ methods <- alist(
   likelihood = c(logLik(fit), AIC(fit), BIC(fit), deviance(fit), df.residual(fit)),
   frame = c(nrow(model.frame(fit)), length(terms(fit)), length(formula(fit))),
   nested = anova(fit, larger <- update(fit, . ~ . + I(w^2))),
-  compare = compare_fits(fit, larger, folds = 2), again = coef(update(fit, tune = tuning(fit)))
+  compare = compare_fits(fit, larger, folds = 2),
+  again = coef(update(fit, tune = tuning(fit), lambda = NULL))
 )
 
 # A row for each field, with masks, gross errors and noise that may be correlated.
@@ -159,6 +161,11 @@ outcome <- function(expr) {
   )
 }
 
+timed <- function(expr) {
+  started <- Sys.time()
+  list(message = outcome(expr), seconds = as.double(Sys.time() - started, units = "secs"))
+}
+
 pdf(NULL)
 results <- lapply(seeds, function(seed) {
   set.seed(seed)
@@ -167,18 +174,17 @@ results <- lapply(seeds, function(seed) {
   rows <- if (fields) random_fields(family) else random_table(pick(80, 200, 400), family)
   list2env(list(table = rows, larger = NULL), globalenv())
   model <- if (fields) random_field_call(family) else random_call(family)
-  started <- Sys.time()
-  seen <- c(fit = outcome(call("<-", quote(fit), model)))
-  seconds <- as.double(Sys.time() - started, units = "secs")
-  if (seen == "ok") seen <- c(seen, vapply(if (fields) field_methods else methods, outcome, ""))
+  runs <- list(fit = timed(call("<-", quote(fit), model)))
+  if (runs$fit$message == "ok") runs <- c(runs, lapply(if (fields) field_methods else methods, timed))
+  seen <- vapply(runs, `[[`, "", "message")
+  seconds <- vapply(runs, `[[`, 0, "seconds")
   kind <- ifelse(seen == "ok", "ok", ifelse(startsWith(seen, "refused"), "refused", "trouble"))
   notes <- paste0("\n  ", names(seen), ": ", seen)[kind == "trouble"]
-  if (seconds > 2) notes <- c(notes, sprintf("\n  slow: %.1f s", seconds))
   if (length(notes)) cat(seed, deparse1(model), notes, "\n")
-  data.frame(seed, method = names(seen), kind, message = seen)
+  data.frame(seed, method = names(seen), kind, message = seen, seconds)
 })
 results <- do.call(rbind, results)
-print(xtabs(~ method + kind, results))
+print(cbind(xtabs(~ method + kind, results), seconds = round(xtabs(seconds ~ method, results))))
 
 # Each cause of a refusal, with its count and its first case, to be read for sense.
 refused <- results[results$kind == "refused", ]

@@ -30,6 +30,7 @@ SEXP ffi_measure_curves(SEXP x, SEXP centers);
 SEXP ffi_mean_sizes(SEXP x, SEXP center, SEXP firsts, SEXP lasts);
 SEXP ffi_column_medians(SEXP x);
 SEXP ffi_interpolate(SEXP x, SEXP places);
+SEXP ffi_cubic(SEXP nodes, SEXP x, SEXP bends, SEXP at);
 SEXP ffi_node_means(SEXP x, SEXP places, SEXP cells, SEXP weights, SEXP settings);
 SEXP ffi_node_detail(SEXP x, SEXP places, SEXP means, SEXP residuals, SEXP weight);
 SEXP ffi_gram_within(SEXP held, SEXP x, SEXP columns, SEXP link, SEXP settings);
@@ -77,6 +78,7 @@ SEXP ffi_posterior_signal(SEXP z, SEXP log_noise, SEXP values, SEXP settings);
   ROUTINE(ffi_mean_sizes, 4) \
   ROUTINE(ffi_column_medians, 1) \
   ROUTINE(ffi_interpolate, 2) \
+  ROUTINE(ffi_cubic, 4) \
   ROUTINE(ffi_node_means, 5) \
   ROUTINE(ffi_node_detail, 5) \
   ROUTINE(ffi_gram_within, 5) \

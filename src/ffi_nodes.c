@@ -33,6 +33,20 @@ SEXP ffi_interpolate(SEXP x, SEXP places) {
   return out;
 }
 
+SEXP ffi_cubic(SEXP nodes, SEXP x, SEXP bends, SEXP at) {
+  const matrix values = read_values(x, -1);
+  if (values.rows < 2) {
+    ffi_refuse("values");
+  }
+  const int count = ffi_short_length(at, "at");
+  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, count, values.cols));
+  nodes_cubic(ffi_doubles(nodes, values.rows, "nodes"), values,
+              ffi_doubles(bends, Rf_xlength(x), "bends"), ffi_doubles(at, count, "at"),
+              (size_t)count, REAL(out));
+  UNPROTECT(1);
+  return out;
+}
+
 SEXP ffi_node_means(SEXP x, SEXP places, SEXP cells, SEXP weights, SEXP settings) {
   const runtime host = ffi_runtime(settings);
   const int nodes = ffi_short_length(weights, "weights");

@@ -16,6 +16,42 @@ void nodes_interpolate(node_places at, matrix x, double *out) {
   }
 }
 
+/* The interval that holds a place, or is nearest to it. */
+static int interval_of(const double *nodes, int count, double place) {
+  int left = 0;
+  for (int size = count - 1; size > 1; size -= size / 2) {
+    left += nodes[left + size / 2] <= place ? size / 2 : 0;
+  }
+  return left;
+}
+
+/* A run of places is looked up once for all the columns. */
+void nodes_cubic(const double *nodes, matrix x, const double *bends, const double *at, size_t count,
+                 double *out) {
+  enum { RUN = 512 };
+  int left[RUN];
+  double share[RUN], low[RUN], high[RUN];
+  for (size_t first = 0; first < count; first += RUN) {
+    const size_t size = count - first < RUN ? count - first : RUN;
+    for (size_t i = 0; i < size; i++) {
+      left[i] = interval_of(nodes, x.rows, at[first + i]);
+      const double step = nodes[left[i] + 1] - nodes[left[i]];
+      share[i] = (at[first + i] - nodes[left[i]]) / step;
+      const double before = share[i] > 1 ? 1 : share[i], after = share[i] < 0 ? 1 : 1 - share[i];
+      const double sag = before * after * step * step / 6;
+      low[i] = sag * (1 + greater(after, 0)), high[i] = sag * (1 + greater(before, 0));
+    }
+    for (size_t k = 0; k < (size_t)x.cols; k++) {
+      const double *value = x.values + k * x.ld, *bend = bends + k * x.ld;
+      for (size_t i = 0; i < size; i++) {
+        const int j = left[i];
+        out[k * count + first + i] = (1 - share[i]) * value[j] + share[i] * value[j + 1] -
+                                     low[i] * bend[j] - high[i] * bend[j + 1];
+      }
+    }
+  }
+}
+
 /* The points of one interval are taken together, a few at a time so that they are read once. */
 void nodes_average(const runtime *host, node_places at, matrix x, const double *cells,
                    const double *weights, double *out) {

@@ -1,4 +1,4 @@
-/* Functions that are linear between nodes. */
+/* Functions that are linear, or cubic, between nodes. */
 #ifndef FUNKERN_NODES_H
 #define FUNKERN_NODES_H
 
@@ -14,6 +14,10 @@ typedef struct {
 
 /* Sets `out` to the values at the points of each column of x, which has a row per node. */
 void nodes_interpolate(node_places at, matrix x, double *out);
+/* The same at any places, for cubics with the values `x` and second derivatives `bends` at two or
+ * more increasing `nodes`. Beyond the ends, which must not bend, they are straight. */
+void nodes_cubic(const double *nodes, matrix x, const double *bends, const double *at, size_t count,
+                 double *out);
 /* Adds to `out` each node's sum of the columns of x, which has one per point, times their `cells`
  * and the node's hat function, over its own `weights`. */
 void nodes_average(const runtime *host, node_places at, matrix x, const double *cells,

@@ -30,7 +30,7 @@ use_every_routine <- function() {
   flr(u, cbind(rpois(8, 5), 1:8), family = binomial, gamma = 1)
   flr(u, rexp(8), family = Gamma("log"))
   flr(u, f[, 1], tune = tuning(skewed))
-  flr(rt(24, 2) ~ (1 | gl(4, 6)), gamma = 0.5)
+  flr(rt(24, 2) ~ s(rnorm(24)) + (1 | gl(4, 6)), gamma = 0.5)
   flr(u, f[, 1:2], penalty = pen_sobolev(1), lambda = c(0.1, 1))
 
   images <- array(rnorm(84), c(2, 7, 6))
