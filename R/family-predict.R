@@ -34,6 +34,13 @@ on_scale <- function(result, fit, type, interval, level) {
     prediction = lapply(c(1 - level, 1 + level) / 2, response_quantiles, fit, mean, se^2),
     confidence = if (type == "response") lapply(result[c("lwr", "upr")], mean_within, link)
   )
+  unbounded <- sum(Reduce(`|`, lapply(limits, is.infinite)))
+  if (unbounded > 0L) {
+    warn(paste0(
+      "Under the ", family$link, " link the data do not bound the mean of ",
+      counted(unbounded, "row"), ", so the upper limit there is Inf."
+    ), "unbounded")
+  }
   if (type == "response") {
     result[c("fit", "se")] <- list(mean, se)
   } else {

@@ -5,11 +5,11 @@
 #' values can be compared, and a row that any of them set aside is not scored.
 #' Predictions come from the inputs alone, with no forecast of the noise.
 #'
-#' Folds are whole `groups`, of the first fit that has any, else whole curves, else stretches of a
-#' series, which are scored only on points a kernel's length from the rest. They follow the order of
-#' the rows, and use no random numbers. Errors are weighted by the first fit's `weights`. For
-#' [snapshot_pairs()] they are taken from the outputs as the first fit corrected them for the finite
-#' differences.
+#' Folds are whole `groups`, of the first fit that has any, else whole curves with their copies,
+#' else stretches of a series, which are scored only on points a kernel's length from the rest. They
+#' follow the order of the rows, and use no random numbers. Errors are weighted by the first fit's
+#' `weights`. For [snapshot_pairs()] they are taken from the outputs as the first fit corrected them
+#' for the finite differences.
 #'
 #' @param ... Two or more fits of the same response, to data in memory. Names label the result.
 #' @param folds The number of folds, or a label for each row of the first fit that has a fitted
@@ -31,6 +31,12 @@ compare_fits <- function(..., folds = NULL) {
   of_curves <- any(vapply(fits, inherits, NA, "funkern_response"))
   held <- (if (of_curves) held_out_curves else held_out_rows)(fits, labels, folds)
   errors <- held$errors
+  for (label in labels[vapply(errors, anyNA, NA, recursive = TRUE)]) {
+    stop_comparison(
+      label, "gives no valid mean for some rows that were held out.",
+      "Use the log link, which always gives one."
+    )
+  }
   weights <- held$weights
   share <- vapply(weights, sum, 1) / sum(unlist(weights))
   by_fold <- function(loss) {
@@ -79,7 +85,8 @@ comparison_folds <- function(fits, rows, folds) {
   first <- fits[[1L]]$design$block
   groups <- Map(function(fit, rows) fit$design$block$group[rows], fits, rows)
   rows <- rows[[1L]]
-  block <- list(size = length(rows), group = Find(length, groups))
+  block <- list(size = length(rows))
+  block$group <- Find(length, groups) %||% copy_groups(fits[[1L]])[rows]
   if (!is.null(first$segments)) {
     block[c("segments", "curve")] <- unclass(rle(row_curves(first)[rows]))
   }

@@ -42,6 +42,8 @@ plain_residuals <- function(block, theta, loss) {
     return(working_residuals(block, theta))
   }
   loss$gamma <- Inf
+  # The weights cancel, unless they are zero.
+  block[c("weight", "prior")] <- NULL
   loss_rows(block, theta, loss, "score") / loss_rows(block, theta, loss, "curvature")
 }
 

@@ -49,9 +49,11 @@ fold_units <- function(trial, count) {
     return(list(code = coded(block$group), noun = "whole groups"))
   }
   if (is.null(block$segments)) {
-    code <- coded(trial$rows)
+    copies <- copy_groups(trial$fit)
+    code <- coded(copies %||% trial$rows)
     cases <- if (is_binomial(trial$fit$design$model$family)) block$y[!duplicated(code)] > 0.5
-    return(list(code = code, strata = cases, noun = "rows"))
+    noun <- if (is.null(copies)) "rows" else "rows, with copies kept together"
+    return(list(code = code, strata = cases, noun = noun))
   }
   curve <- row_curves(block)
   if (max(curve) < count || has_term_of_one_curve(block, curve)) {

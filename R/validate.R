@@ -9,7 +9,7 @@
 #' | The fit has | A count of folds holds out |
 #' | --- | --- |
 #' | `groups` | whole groups, at random |
-#' | Rows of [flr()] | rows at random, with a binary response's cases spread evenly |
+#' | Rows of [flr()] | rows at random, with their copies, and a binary response's cases evenly |
 #' | As many series, curves or fields of [learn_kernel()] as folds | whole ones, at random |
 #' | Fewer, or a term for one of them | a stretch of each, which in a field is a band |
 #' | [snapshot_pairs()] | runs of snapshots, as they were prepared for the fit |
@@ -17,6 +17,9 @@
 #' Outputs within a kernel's length of a stretch do not train its fit, up to a quarter of the
 #' stretch on each side, or without limit if the response is also an input. Every input still serves
 #' as history, and the noise is not forecast. Repeats move the stretches along.
+#'
+#' Copies are rows with one response and nearly one curve, such as repeated scans of a specimen.
+#' Under a `family`, or with over ten rows to a coefficient, they are not sought: give `groups`.
 #'
 #' A random effect does not make its levels `groups`. Give them as such for the error in a new
 #' subject, and not in a new row of a known one.
@@ -178,9 +181,11 @@ run_trial <- function(trial, plan) {
   table <- do.call(rbind, tables)
   lost <- unique(table$row[is.na(table$predicted)])
   if (length(lost)) {
+    pole <- any(trial$fit$design$model$family$link %in% c("inverse", "1/mu^2"))
     warn(paste0(
-      "Row ", enumerate(lost), " has a level of a factor that no other fold has, so it is not ",
-      "scored.\nMerge rare levels, or make the factor a random effect."
+      "Row ", enumerate(lost), " has ", if (pole) "no valid mean under the link, or ",
+      "a level of a factor that no other fold has, so it is not scored.\n",
+      if (pole) "Use the log link. ", "Merge rare levels, or make the factor a random effect."
     ), "levels")
   }
   shown <- c("row", "t", "repetition", "fold", "observed", "predicted", "set_aside")

@@ -151,6 +151,8 @@ outcome <- function(expr) {
     {
       value <- withCallingHandlers(
         eval(expr, globalenv()),
+        # An interval may have no end, if it says so.
+        funkern_warning_unbounded = function(w) stop(`class<-`(w, c("funkern_error", "condition"))),
         funkern_warning = function(w) invokeRestart("muffleWarning"),
         message = function(m) invokeRestart("muffleMessage")
       )

@@ -80,7 +80,7 @@ kinds <- list(
 # A call's value and its milliseconds: the least of a few runs, if it is quick.
 clock <- function(call) {
   times <- NULL
-  while (length(times) < 5 && sum(times) < 0.15) {
+  while (length(times) < 5 && sum(times) < c(0.15, 1)[1 + (length(times) < 2)]) {
     started <- Sys.time()
     value <- suppressMessages(suppressWarnings(call()))
     times <- c(times, as.double(Sys.time() - started, units = "secs"))

@@ -278,6 +278,29 @@ test_that("an inverse link stays on its side of the pole, and predicts nothing b
   expect_identical(unname(is.na(new)), rbind(logical(3), !logical(3)))
 })
 
+test_that("wild responses under an inverse link leave a fit that solves its equations", {
+  for (seed in 1:6) {
+    withr::local_seed(seed)
+    d <- data.frame(t = runif(200), g = gl(2, 100))
+    d$y <- replace(rgamma(200, 5, 5 * (2 + d$t)), c(1, 2, 150), 999)
+    fit <- flr(y ~ s(t, by = g), d, family = Gamma, method = "tikhonov")
+    expect_equal(mean(fitted(fit)), mean(d$y), tolerance = 1e-4)
+  }
+  fit <- flr(y ~ t, d[3:30, ], family = Gamma, method = "tikhonov")
+  edge <- data.frame(t = -0.99 * coef(fit)[[1]] / coef(fit)[[2]])
+  expect_warning(limits <- predict(fit, edge, "confidence"), class = "funkern_warning_unbounded")
+  expect_identical(limits[, "upr"], Inf)
+})
+
+test_that("a family's rows without weight have residuals and no influence", {
+  withr::local_seed(1)
+  d <- data.frame(z = rnorm(50), w = rep(c(0, 1), c(2, 48)))
+  d$y <- rpois(50, exp(1 + d$z / 2))
+  fit <- flr(y ~ z, d, family = poisson, weights = w, method = "tikhonov")
+  expect_equal(rstandard(fit, "predictive")[1:2], (d$y / fitted(fit) - 1)[1:2], tolerance = 1e-6)
+  expect_equal(unname(cooks.distance(fit)[1:2]), c(0, 0))
+})
+
 test_that("a constant mean, under which a law's two parts are one, is the weighted mean", {
   for (seed in 1:20) {
     withr::local_seed(seed)

@@ -194,3 +194,17 @@ test_that("counts with widely spread levels agree with lme4", {
   expect_equal(summary(fit)$terms$sd, unname(lme4::getME(peer, "theta")), tolerance = 0.1)
   expect_equal(fitted(fit), fitted(peer), tolerance = 0.03)
 })
+
+test_that("the levels' blocks are factorised as each would be alone", {
+  withr::local_seed(5)
+  each <- replicate(4, crossprod(matrix(rnorm(6), 2)), simplify = FALSE)
+  blocks <- do.call(rbind, lapply(1:3, function(j) t(vapply(each, function(a) a[j, ], numeric(3)))))
+  ridge <- c(0.1, 2, 1e-4)
+  factor <- factor_blocks(blocks, ridge)
+  x <- matrix(rnorm(24), 12)
+  for (level in 1:4) {
+    rows <- level + c(0, 4, 8)
+    expect_equal(blocks_solve(factor, x)[rows, ], solve(each[[level]] + diag(ridge), x[rows, ]))
+  }
+  expect_equal(factor$log_det, sum(vapply(each, function(a) log(det(a + diag(ridge))), 1)))
+})

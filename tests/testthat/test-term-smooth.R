@@ -121,3 +121,18 @@ test_that("an unpenalised smooth of a level that spans part of the range keeps t
   expect_equal(range(curve$s), c(301, 700))
   expect_lt(max(abs(curve$estimate - sin(curve$s / 50) + mean(sin(301:700 / 50)))), 0.3)
 })
+
+test_that("splines of many columns are those of splinefun(), within the knots and beyond them", {
+  withr::local_seed(4)
+  for (size in c(2, 3, 4, 30)) {
+    knots <- cumsum(exp(3 * rnorm(size)))
+    x <- matrix(rnorm(size * 3), size)
+    at <- c(knots, runif(600, -1, 2) * max(knots), NA)
+    natural <- apply(x, 2, function(y) splinefun(knots, y, "natural")(at))
+    expect_equal(domain_values(spline_domain(knots, NULL, FALSE, "t", NULL), x, at), natural)
+    period <- 1.5 * max(knots)
+    ends <- c(knots, knots[1] + period)
+    periodic <- apply(x, 2, function(y) splinefun(ends, c(y, y[1]), "periodic")(at))
+    expect_equal(domain_values(spline_domain(knots, period, FALSE, "t", NULL), x, at), periodic)
+  }
+})
