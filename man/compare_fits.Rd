@@ -25,11 +25,11 @@ values can be compared, and a row that any of them set aside is not scored.
 Predictions come from the inputs alone, with no forecast of the noise.
 }
 \details{
-Folds are whole \code{groups}, of the first fit that has any, else whole curves, else stretches of a
-series, which are scored only on points a kernel's length from the rest. They follow the order of
-the rows, and use no random numbers. Errors are weighted by the first fit's \code{weights}. For
-\code{\link[=snapshot_pairs]{snapshot_pairs()}} they are taken from the outputs as the first fit corrected them for the finite
-differences.
+Folds are whole \code{groups}, of the first fit that has any, else whole curves with their copies,
+else stretches of a series, which are scored only on points a kernel's length from the rest. They
+follow the order of the rows, and use no random numbers. Errors are weighted by the first fit's
+\code{weights}. For \code{\link[=snapshot_pairs]{snapshot_pairs()}} they are taken from the outputs as the first fit corrected them
+for the finite differences.
 }
 \examples{
 smooth <- flr(fat ~ absorb, data = tecator_meat)

@@ -63,7 +63,7 @@ tuning. Steps taken before the call, as in \code{flr(curve_msc(x), y)}, are not 
 \tabular{ll}{
    The fit has \tab A count of folds holds out \cr
    \code{groups} \tab whole groups, at random \cr
-   Rows of \code{\link[=flr]{flr()}} \tab rows at random, with a binary response's cases spread evenly \cr
+   Rows of \code{\link[=flr]{flr()}} \tab rows at random, with their copies, and a binary response's cases evenly \cr
    As many series, curves or fields of \code{\link[=learn_kernel]{learn_kernel()}} as folds \tab whole ones, at random \cr
    Fewer, or a term for one of them \tab a stretch of each, which in a field is a band \cr
    \code{\link[=snapshot_pairs]{snapshot_pairs()}} \tab runs of snapshots, as they were prepared for the fit \cr
@@ -73,6 +73,9 @@ tuning. Steps taken before the call, as in \code{flr(curve_msc(x), y)}, are not 
 Outputs within a kernel's length of a stretch do not train its fit, up to a quarter of the
 stretch on each side, or without limit if the response is also an input. Every input still serves
 as history, and the noise is not forecast. Repeats move the stretches along.
+
+Copies are rows with one response and nearly one curve, such as repeated scans of a specimen.
+Under a \code{family}, or with over ten rows to a coefficient, they are not sought: give \code{groups}.
 
 A random effect does not make its levels \code{groups}. Give them as such for the error in a new
 subject, and not in a new row of a known one.
