@@ -33,8 +33,8 @@ fit_stages <- function(job, design, ..., estimate = NULL) {
   }
   if (is.null(estimate) || identical(gamma_rule(job), "diverging")) estimate <- advance()
   repeat {
-    revised <- revise_noise(job, estimate) %||% revise_tuning(job, estimate) %||%
-      revise_weights(job, estimate)
+    revised <- revise_white(job, estimate) %||% revise_noise(job, estimate) %||%
+      revise_tuning(job, estimate) %||% revise_weights(job, estimate)
     if (is.null(revised)) break
     job <- revised
     estimate <- advance()

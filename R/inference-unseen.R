@@ -10,7 +10,7 @@ unseen_errors <- function(fit) {
 }
 
 # The `penalties` that a kernel's prior averages, with each one's `variance`. Of the automatic ones
-# only L2 is listed: the others lie wholly in the basis.
+# only white noise is listed: the others lie wholly in the basis.
 prior_members <- function(fit, term) {
   chosen <- fit$tuning$choices$terms[[term]]
   state <- fit$state
@@ -19,7 +19,8 @@ prior_members <- function(fit, term) {
   if (!is.null(chosen$penalties)) {
     return(list(penalties = chosen$penalties, variance = variance))
   }
-  white <- names(chosen$choice$weight) == "L2" & kernel_sizes(fit$design$model)[term] <= 300L
+  short <- kernel_sizes(fit$design$model)[term] <= most_white_points
+  white <- names(chosen$choice$weight) == if (short) "L2" else "white noise"
   list(penalties = rep(list(pen_l2()), sum(white)), variance = variance[white])
 }
 

@@ -29,11 +29,11 @@ line_priors <- function(domain, resolution, envelopes, more = NULL) {
     replace(cosine_set(position, resolution, shape, envelopes[[label]], label), "odds", decay_odds)
   })
   # On a long grid, white noise too is built from cosines, which spares a large factorisation.
-  long <- length(position) > 300L
+  long <- length(position) > most_white_points
   if (long) stationary$priors$L2 <- rep.int(1, resolution)
   c(
     list(stationary, new_prior_set(polynomials, polynomial_priors)), decays, more,
-    if (!long) list(new_prior_set(1 / sqrt(domain$weights), label = "L2"))
+    if (!long) list(white_set(domain, "L2"))
   )
 }
 

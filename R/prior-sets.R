@@ -7,19 +7,21 @@ prior_sets <- function(job, k, penalties, resolution) {
   })
 }
 
-# With fewer rows than grid points, a diagonal basis is cut to what the rows can see. The domain's
-# own sets serve every job on one view.
+# The domain's own sets serve every job on one view.
 automatic_sets <- function(job, k, resolution) {
   domain <- replace(job$model$kernels[[k]]$domain, "rows", job$moments$count)
   keeper <- list(cache = job$view$log %||% job$cache)
   sets <- cached(keeper, paste("candidates", k, resolution), candidate_priors(domain, resolution))
-  lapply(sets, function(set) {
-    if (!is.vector(set$basis)) {
-      return(set)
-    }
-    basis <- visible_diagonal(set$basis, job$moments, job$columns[[k]])
-    new_prior_set(basis, label = names(set$priors), odds = set$odds)
-  })
+  lapply(sets, visible_set, job, k)
+}
+
+# With fewer rows than grid points, a diagonal basis is cut to what the rows can see.
+visible_set <- function(set, job, k) {
+  if (!is.vector(set$basis)) {
+    return(set)
+  }
+  basis <- visible_diagonal(set$basis, job$moments, job$columns[[k]])
+  new_prior_set(basis, label = names(set$priors), odds = set$odds)
 }
 
 penalty_sets <- function(job, k, penalties) {
@@ -80,8 +82,10 @@ strained_sets <- function(job, k) {
   cached(job, paste("strained", k), strained_priors(job$model$kernels[[k]]$domain))
 }
 
-# The sets that a kernel has beyond its penalties or its dictionary.
-further_sets <- function(job, k, term) c(if (is_strained(term)) strained_sets(job, k), term$learnt)
+# The sets that a kernel has beyond its dictionary, other than those that it learnt.
+further_sets <- function(job, k, term) {
+  c(if (is_strained(term)) strained_sets(job, k), if (is_white(term)) white_sets(job, k))
+}
 
 # Sets learnt on one grid, carried to a domain's. Beyond the first grid they are zero.
 carried_sets <- function(sets, domain) {

@@ -21,8 +21,8 @@ shares_of <- function(score) {
 hedged_shares <- c(0.1, 0.2)
 
 # Where a fit spends much of its sample, no prior is near the truth, and the likelihood picks one by
-# directions that matter little to prediction. So weights then fall as the fifth power of each
-# prior's GCV: one that predicts 15% worse keeps half. GCV flatters a learnt prior, which therefore
+# directions that matter little to prediction. So weights then fall as the tenth power of each
+# prior's GCV: one that predicts 7% worse keeps half. GCV flatters a learnt prior, which therefore
 # keeps its low odds and has no say in what is spent.
 hedge_chances <- function(chance, local, paths, ridge, odds) {
   values <- path_values(local, paths, t(ridge), norms = TRUE)
@@ -31,7 +31,7 @@ hedge_chances <- function(chance, local, paths, ridge, odds) {
   given <- lengths(lapply(paths$sets, `[[`, "grid"))[paths$of_set] == 0L
   spent <- (edf[given][which.min(gcv[given])] + 1) / local$size
   share <- min(max((spent - hedged_shares[1L]) / diff(hedged_shares), 0), 1)
-  (1 - share) * chance + share * shares_of(10 * gcv - 2 * log(odds))
+  (1 - share) * chance + share * shares_of(20 * gcv - 2 * log(odds))
 }
 
 residual_freedom <- function(local, edf) pmax.int(local$size - local$others_edf - edf, 0.5)

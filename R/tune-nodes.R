@@ -39,7 +39,8 @@ revise_nodes <- function(job, estimate, design) {
   details <- over_blocks(job$view, block_details, estimate$theta, estimate$loss, places)
   for (k in which(lengths(nodes) > 0L)) {
     edf <- owner_edf(estimate$system, k)
-    nodes[[k]] <- finer_nodes(nodes[[k]], details[[k]], edf, estimate$variance)
+    squares <- mean(job$squares[job$columns[[k]]])
+    nodes[[k]] <- finer_nodes(nodes[[k]], details[[k]], edf, estimate$variance, squares)
   }
   # The levels of a pool share a common part, and so their nodes.
   for (members in pool_members(design$model)) {
@@ -66,13 +67,18 @@ block_details <- function(block, theta, loss, places) {
 
 # A point becomes a node, with its neighbours, if the detail that the nodes miss there explains the
 # residuals at the 1% level over the whole grid. The nodes double if there are over 32 such points,
-# or if the kernel has under four nodes to a degree of freedom.
-finer_nodes <- function(nodes, details, edf, variance) {
+# or if the kernel has under four nodes to a degree of freedom. Every point becomes one if the
+# evidence is spread over them all, and the curves are rough: the details hold over a tenth of the
+# nodes' mean `squares`. Those of smooth curves are a few patterns, whose evidence is all alike.
+finer_nodes <- function(nodes, details, edf, variance, squares) {
   sums <- details$sums
   size <- ncol(sums)
   mean <- sums[2L, ] / max(details$weight, 1e-300)
   left <- pmax.int(sums[3L, ] - mean * sums[2L, ], 1e-10 * sums[3L, ], 1e-290)
   evidence <- (sums[1L, ] - mean * details$residual)^2 / left / variance
+  if (mean(left) > squares / 10 && is_widespread(evidence)) {
+    return(seq_len(size))
+  }
   clear <- which(evidence > clear_evidence(size))
   crowded <- length(clear) > 32L || 4 * edf > length(nodes)
   clear <- utils::head(clear[order(-evidence[clear])], 32L)

@@ -5,7 +5,8 @@
 # Each kernel's tuning, before any round or from `earlier` ones under another filter:
 #   penalties, lambda    the user's, if any; `lambda` holds the candidates
 #   sets                 its candidate priors, from `prior_sets()`, at a `resolution` up to `finest`
-#   learnt, strained     from `learn_priors()`: the last of those sets, and are there others too?
+#   learnt               from `learn_priors()`: the last of those sets
+#   strained, white      flags for those of `further_sets()`
 #   null                 its unpenalised directions, with a row per column of the design
 #   choice               each prior's `weight` and `lambda`, made under a mean `curvature`
 #   root                 of its present prior: the penalty is the coefficients' sum of squares
@@ -18,6 +19,7 @@ start_terms <- function(job, earlier = NULL) {
   terms <- vector("list", length(job$columns))
   for (k in seq_along(terms)) {
     term <- earlier[[k]] %||% reused[[k]] %||% term_controls(job, k)
+    if (k %in% job[["white"]] && !is_white(term)) term[c("white", "choice")] <- list(TRUE, NULL)
     term <- resume_term(job, k, term, !is.null(reused))
     mimics <- if (is.null(term$penalties)) scalar_mimics(job, k)
     term$null <- identified_null(job, k, cbind(term$sets[[1L]]$null, mimics), free)
@@ -54,7 +56,8 @@ resume_term <- function(job, k, term, frozen) {
     term$resolution %||% range[1L], range[2L], frozen, 0, 0
   )
   if (frozen) term$learnt <- carried_sets(term$learnt, job$model$kernels[[k]]$domain)
-  term$sets <- c(prior_sets(job, k, term$penalties, term$resolution), further_sets(job, k, term))
+  given <- prior_sets(job, k, term$penalties, term$resolution)
+  term$sets <- c(given, further_sets(job, k, term), term$learnt)
   term
 }
 
@@ -147,7 +150,7 @@ tune_term <- function(job, k, term, local, curvature, criterion) {
     chosen <- choose_ridges(local, paths, per_lambda * term$lambda, criterion, is_strained(term))
     # The dictionary doubles while the chosen priors come near to using all its cosines.
     coarse <- is.null(term$penalties) && sum(chosen$weight * chosen$edf) > 0.45 * term$resolution
-    if (!coarse || term$resolution >= term$finest) break
+    if (!coarse || is_white(term) || term$resolution >= term$finest) break
     term$resolution <- min(2L * term$resolution, term$finest)
     term$paths <- NULL
   }
@@ -175,8 +178,10 @@ term_paths <- function(job, k, term, local) {
   kept <- function(key, value) if (is_lone(job)) cached(job, key, value) else value
   key <- paste("paths", term$resolution)
   paths <- kept(key, factorise_paths(local, prior_sets(job, k, term$penalties, term$resolution)))
-  if (is_strained(term)) {
-    paths <- kept(paste("strained", key), factorise_paths(local, strained_sets(job, k), paths))
+  further <- further_sets(job, k, term)
+  if (length(further)) {
+    key <- paste(key, is_strained(term), is_white(term))
+    paths <- kept(key, factorise_paths(local, further, paths))
   }
   if (length(term$learnt)) factorise_paths(local, term$learnt, paths) else paths
 }

@@ -91,7 +91,7 @@ penalised_result <- function(job, estimate) {
 
 # What a later fit needs of a kernel's tuning.
 kept_choices <- function(term, nodes = NULL) {
-  kept <- term[c("penalties", "resolution", "strained", "learnt", "choice")]
+  kept <- term[c("penalties", "resolution", "strained", "white", "learnt", "choice")]
   kept$nodes <- nodes
   kept$common <- if (!is.null(term$common)) kept_choices(term$common)
   kept
