@@ -177,7 +177,8 @@ linear_argument <- function(expr, inputs, shapes, env) {
 written_label <- function(expr) {
   plain <- function(expr) {
     replace_calls(expr, function(step) {
-      frozen <- is.call(step[[1L]]) && startsWith(call_name(step), "curve_")
+      learnt <- vapply(as.list(step)[-(1:2)], function(x) is.atomic(x) && length(x) > 1L, NA)
+      frozen <- any(learnt) || is.call(step[[1L]]) && startsWith(call_name(step), "curve_")
       if (frozen) call(call_name(step), plain(step[[2L]]))
     })
   }

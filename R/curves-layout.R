@@ -175,12 +175,22 @@ is_summary_name <- function(label) {
   grepl("^((grand.)?totals?|sum|mean|average|avg):?$", label, ignore.case = TRUE)
 }
 
-# Warn of a last row or column that a spreadsheet added to sum up the others.
-check_total <- function(label, what) {
-  if (any(is_summary_name(label))) {
-    warn(paste0(
-      "The last ", what, " of `x`, ", describe(label), ", counts as a curve.\n",
-      "Drop it if it sums up the others."
-    ), "ids")
+# The rows of `values` less a last one that a spreadsheet added to sum up the others. It is the last
+# row or column, `what`, of the table, and has this `label`. Cells may have been rounded.
+without_total <- function(values, label, what) {
+  last <- nrow(values)
+  if (!any(is_summary_name(label)) || last < 2L) {
+    return(values)
   }
+  rest <- values[-last, , drop = FALSE]
+  matches <- function(x) isTRUE(all.equal(unname(values[last, ]), unname(x), tolerance = 0.01))
+  if (matches(colSums(rest, TRUE)) || matches(colMeans(rest, TRUE))) {
+    message("The last ", what, " of `x`, ", describe(label), ", sums up the rest and is left out.")
+    return(rest)
+  }
+  warn(paste0(
+    "The last ", what, " of `x`, ", describe(label), ", counts as a curve, since it is not the ",
+    "sum or the mean of the others.\nDrop it if it is no curve."
+  ), "ids")
+  values
 }

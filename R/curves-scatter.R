@@ -12,7 +12,7 @@
 #'
 #' @param x Curves, or anything that [as_curves()] takes.
 #' @param reference One curve, or a numeric vector with a value per column of `x`. `NULL` is the
-#'   mean of the curves.
+#'   mean of the curves, less any that stray ten times as far from the usual level as most do.
 #' @return A [curves] vector as long as `x`.
 #' @seealso [curve_snv()], which needs no reference.
 #' @examples
@@ -25,7 +25,7 @@ curve_msc <- function(x, reference = NULL) {
   input <- input_curves(x, "x")
   if (is.null(reference)) {
     input <- on_working_grid(input, if (is_ragged(input)) common_grid(input))
-    reference <- mean(input)
+    reference <- mean(without_wild(input))
   } else {
     reference <- scatter_reference(reference, input)
     grid <- frozen_grid(reference, NULL)
@@ -41,6 +41,20 @@ curve_msc <- function(x, reference = NULL) {
   }
   result <- with_values(input, (curve_values(input) - line$level) / line$slope)
   record_step(result, x, "curve_msc", sys.call(), list(reference = reference))
+}
+
+# Curves on one grid, less those that would bend every other curve through a reference.
+without_wild <- function(x) {
+  values <- curve_values(x)
+  known <- which(!is.na(x))
+  if (length(known) < 3L) {
+    return(x)
+  }
+  sample <- values[spread_out(known, 101L), , drop = FALSE]
+  level <- median(spread_sample(sample), na.rm = TRUE)
+  reach <- 10 * median(apply(abs(sample - level), 1L, max, na.rm = TRUE))
+  far <- max(max(values, na.rm = TRUE) - level, level - min(values, na.rm = TRUE))
+  if (isTRUE(reach > 0 && far > reach)) x[rowSums(abs(values - level) > reach, TRUE) == 0] else x
 }
 
 # A user's reference as one curve on a grid. If it has none, it takes that of the curves `x`.

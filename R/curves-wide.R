@@ -49,13 +49,12 @@ chosen_curves <- function(x, grid, id, value) {
   if (length(value) == 1L && !is.null(id) && anyDuplicated(labels)) {
     stop_long_table(names(x)[id])
   }
-  check_total(labels[nrow(x)], "row")
   check_repeated_header(labels, names(x)[id])
   if (is.null(grid)) value <- value[numeric_order(names(x)[value])]
   values <- table_matrix(x, value)
   if (is.null(grid)) check_grid_row(values, labels)
   dimnames(values) <- list(labels, names(x)[value])
-  matrix_curves(values, grid, "x", chosen = TRUE)
+  matrix_curves(without_total(values, labels[nrow(x)], "row"), grid, "x", chosen = TRUE)
 }
 
 #' Curves from a table with a column per curve
@@ -66,7 +65,6 @@ column_curves <- function(x, grid, value) {
   grid <- find_column(x, grid, "grid")
   others <- setdiff(which(!is_padding(x)), c(grid, row_number_columns(x)))
   value <- find_columns(x, value %||% others, "value")
-  check_total(names(x)[value[length(value)]], "column")
   values <- table_matrix(x, value)
   point <- code_grid(x, grid, rowSums(!is.na(values)) > 0L)
   position <- point$rank[point$codes]
@@ -79,6 +77,7 @@ column_curves <- function(x, grid, value) {
   }
   values <- t(values[order(position, na.last = NA), , drop = FALSE])
   rownames(values) <- names(x)[value]
+  values <- without_total(values, names(x)[value[length(value)]], "column")
   matrix_curves(values, point$values, "x", names(x)[grid])
 }
 

@@ -31,7 +31,10 @@ on_scale <- function(result, fit, type, interval, level) {
   }
   se <- if (!is.null(result$se)) result$se * abs(link$mu.eta(replace(result$fit, invalid, NA)))
   limits <- switch(interval,
-    prediction = lapply(c(1 - level, 1 + level) / 2, response_quantiles, fit, mean, se^2),
+    prediction = {
+      new <- new_level_means(fit, result$fit, result$unseen)
+      lapply(c(1 - level, 1 + level) / 2, response_quantiles, fit, new$mean, se^2 + new$variance)
+    },
     confidence = if (type == "response") lapply(result[c("lwr", "upr")], mean_within, link)
   )
   unbounded <- sum(Reduce(`|`, lapply(limits, is.infinite)))
@@ -48,6 +51,20 @@ on_scale <- function(result, fit, type, interval, level) {
   }
   if (length(limits)) result[c("lwr", "upr")] <- list(do.call(pmin, limits), do.call(pmax, limits))
   result
+}
+
+# The `mean` and the `variance` of the means of new levels, whose effects have the variance `unseen`
+# about a `predictor`. Sixty-four normal scores stand for those.
+new_level_means <- function(fit, predictor, unseen) {
+  found <- list(mean = fitted_means(fit, predictor), variance = 0 * predictor)
+  new <- which(unseen > 0)
+  if (length(new)) {
+    means <- fitted_means(fit, predictor[new] + tcrossprod(sqrt(unseen[new]), qnorm(ppoints(64L))))
+    dim(means) <- c(length(new), 64L)
+    found$mean[new] <- rowMeans(means, na.rm = TRUE)
+    found$variance[new] <- rowMeans((means - found$mean[new])^2, na.rm = TRUE)
+  }
+  found
 }
 
 # The mean at a limit of the predictor, which may lie past the end of the link's range.

@@ -84,6 +84,9 @@ anchored_job <- function(job, theta, loss) {
 serial_allowance <- function(job, estimate) {
   controls <- job$controls
   order <- controls$ar
+  if (!job$model$operator) {
+    return(list(numeric(), job$most_size))
+  }
   if (!is.null(job$model$dimension) && !identical(order, 0)) {
     return(list(numeric(), field_size(job, estimate)))
   }

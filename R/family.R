@@ -108,7 +108,9 @@ glm_family <- function(family, excess = family$excess) {
     object$family <- paste0("Negative Binomial(", signif(size, 4L), ")")
     object$variance <- function(mu) mu + mu^2 / size
     object$dev.resids <- function(y, mu, wt) {
-      2 * wt * (y * log(pmax.int(y, 1e-300) / mu) - (y + size) * log1p((y - mu) / (mu + size)))
+      # The logarithm of (y + size) / (mu + size), with its digits kept at any size and any mean.
+      ratio <- sign(y - mu) * log1p(abs(y - mu) / (pmin.int(y, mu) + size))
+      2 * wt * (y * log(pmax.int(y, 1e-300) / mu) - (y + size) * ratio)
     }
     object$aic <- function(y, n, mu, wt, dev) -2 * sum(wt * dnbinom(y, size, mu = mu, log = TRUE))
   }

@@ -40,6 +40,7 @@ read_flr_frame <- function(source, caller) {
     read_response(y, names(read$values)[1L], frame$family)
   }
   frame$values <- curves_in_place(read$values, frame)
+  if (!is.data.frame(data)) check_paired(y, frame$values[functional], names(frame$values)[1L])
   frame$row_names <- row_names(data, frame$values)
   frame <- c(frame, read_row_arguments(source, caller))
   if (length(frame$extras$folds) == 1L) {
@@ -47,6 +48,19 @@ read_flr_frame <- function(source, caller) {
     frame$extras$folds <- NULL
   }
   frame
+}
+
+# Refuse a response `y`, with this `label`, whose names are those of some `curves` in another order.
+# Pairing by position could be an oversight, or a permutation test.
+check_paired <- function(y, curves, label) {
+  ids <- if (is.data.frame(y)) NULL else rownames(y) %||% names(y)
+  for (name in names(curves)[vapply(curves, function(x) is_shuffled(names(x), ids), NA)]) {
+    stop_input(
+      label, paste0("has the names of `", name, "` in another order."),
+      "To pair them by name, index it with the curves' names; by position, unname() it.",
+      class = c("ids", "input")
+    )
+  }
 }
 
 #' Turn the functional variables into curves, and check that all variables have the same rows

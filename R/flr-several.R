@@ -13,7 +13,7 @@
 #' | `formula()`, `terms()`, `model.frame()`, `family()`, `simulate()`, `augment()` | The same |
 #' | `tidy()`, `glance()` | One table, with the column `response` |
 #' | `plot()`, `autoplot()` | A panel for each response |
-#' | `update()` | Fits of the same class |
+#' | `update()` | Fits of the same class, or of the response that the formula names |
 #' | [cross_validate()], [screen_curves()] | One result, also for a plain list of fits |
 #'
 #' @param object,x Fits of several responses, from [flr()].
@@ -189,12 +189,22 @@ compare_each <- function(method, given, call, ...) {
 }
 
 #' @export
-update.funkern_fits <- function(object, ...) {
+update.funkern_fits <- function(object, formula., ...) { # nolint: object_name.
   call <- match.call()
   call[[1L]] <- quote(stats::update)
   env <- parent.frame()
-  results <- each_fit(object, function(fit) eval(`[[<-`(call, "object", fit), env))
-  if (all(vapply(results, inherits, NA, "funkern_fit"))) new_fits(results) else results
+  again <- function(fit) eval(`[[<-`(call, "object", fit), env)
+  two_sided <- !missing(formula.) && inherits(formula., "formula") && length(formula.) == 3L
+  response <- if (two_sided) formula.[[2L]] else quote(.)
+  # A response that is not made of the old ones replaces them all.
+  if ("y" %in% names(call) || !"." %in% all.names(response)) {
+    return(again(object[[1L]]))
+  }
+  results <- each_fit(object, again)
+  if (!all(vapply(results, inherits, NA, "funkern_fit"))) {
+    return(results)
+  }
+  new_fits(if (identical(response, quote(.))) results else fit_list(unname(results)))
 }
 
 #' @export

@@ -63,12 +63,6 @@ xy_source <- function(given, call, caller) {
   y <- get(given[2L], caller$frame)
   if (is.data.frame(y)) y <- plain_matrix(y, "y")
   data <- list(x = if (holds_fields(x)) as_fields(x) else as_curves(x), y = y)
-  if (is_shuffled(names(data$x), rownames(data$y) %||% names(data$y))) {
-    warn(paste0(
-      "`x` and `y` have the same names in different orders, and are paired by position.\n",
-      "To pair them by name, index `y` with the names of the curves."
-    ), "ids")
-  }
   bare <- length(dim(x)) == 2L && !is_functional(x)
   list(formula = y ~ x, data = data, env = baseenv(), call = call, xy = TRUE, bare = bare)
 }

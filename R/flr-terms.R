@@ -142,6 +142,7 @@ term_multipliers <- function(term, values) {
     label <- names(values)[term$by[i]]
     value <- apply_coding(values[[term$by[i]]], term$codings[[i]], label)
     columns <- by_columns(value, term$contrast[i])
+    if (!is.null(term[["origin"]])) columns[[1L]] <- columns[[1L]] - term$origin
     suffixes <- paste0(":", label, rep(names(columns), each = length(multipliers)))
     products <- lapply(columns, function(column) {
       lapply(multipliers, function(multiplier) (multiplier %||% 1) * column)

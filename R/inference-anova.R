@@ -1,7 +1,9 @@
 #' Test each term of a fit, or compare nested fits
 #'
 #' Each term is tested against zero with all the others in the model. A scalar term, such as a
-#' factor, gets a Wald F test from the covariance of [funkern-inference].
+#' factor, gets a Wald F test from the covariance of [funkern-inference]. If a level is rare, its
+#' statistic is at most that under equal variances. If the term all but separates cases or counts,
+#' where Wald's test fails, the rise in deviance without it is tested instead.
 #'
 #' A functional term gets a score test that does not depend on its tuned penalty. Cosines of rising
 #' frequency on the kernel's grid (24; more on large data, fewer on small) are made orthonormal in
@@ -10,7 +12,8 @@
 #' \deqn{Q = \sum_j u_j^2 / j.}{Q = sum(u_j^2 / j).}
 #' Its reference distribution is that under random changes of sign of each cluster's score. A
 #' scaled chi-squared distribution with the same three cumulants stands in for resampling, so very
-#' small p-values are rough. The weights favour smooth kernels.
+#' small p-values are rough. The weights favour smooth kernels, so with few rows of long curves a
+#' second test with equal weights gets a tenth of the level.
 #'
 #' @section Nested fits:
 #' Given several fits, `anova()` tests each against the one before. One of the two must be a special

@@ -2,8 +2,9 @@
 #'
 #' Each model is fitted again without each fold, with its tuning done afresh, and predicts the
 #' rows left out. Only rows that all the fits use take part, so fits with different lags or missing
-#' values can be compared, and a row that any of them set aside is not scored.
-#' Predictions come from the inputs alone, with no forecast of the noise.
+#' values can be compared, and a row that any of them set aside trains but is not scored.
+#' Predictions come from the inputs alone, with no forecast of the noise. Unlike [cross_validate()],
+#' it keeps the whole data's preprocessing, such as the reference of [curve_msc()].
 #'
 #' Folds are whole `groups`, of the first fit that has any, else whole curves with their copies,
 #' else stretches of a series, which are scored only on points a kernel's length from the rest. They
@@ -58,11 +59,12 @@ compare_fits <- function(..., folds = NULL) {
 # Each fit's `errors` in each fold, and their `weights`.
 held_out_rows <- function(fits, labels, folds) {
   fits <- Map(check_rows, fits, TRUE, labels)
-  rows <- common_rows(fits, labels)
-  masks <- comparison_folds(fits, rows, folds)
+  rows <- common_rows(fits, labels, aside = TRUE)
+  kept <- Reduce(`&`, Map(function(fit, rows) !rows %in% aside_rows(fit), fits, rows))
+  masks <- comparison_folds(fits, rows, folds, kept)
   response <- (row_values(fits[[1L]])$observed + (fits[[1L]]$design$correction %||% 0))[rows[[1L]]]
   errors <- Map(function(fit, rows) spread(masks, held_out_errors, fit, rows, response), fits, rows)
-  weight <- fits[[1L]]$design$block$weight[rows[[1L]]] %||% rep.int(1, length(rows[[1L]]))
+  weight <- given_weights(fits[[1L]])[rows[[1L]]] %||% rep.int(1, length(rows[[1L]]))
   list(errors = errors, weights = lapply(masks, function(mask) weight[mask$scored]))
 }
 
@@ -80,8 +82,9 @@ argument_labels <- function(arguments) {
   }, ""))
 }
 
-# The `fold_masks()` of the `common_rows()` of some fits, for the folds that score some row.
-comparison_folds <- function(fits, rows, folds) {
+# The `fold_masks()` of the `common_rows()` of some fits, for the folds that score some row. Only
+# those that are `kept` are scored.
+comparison_folds <- function(fits, rows, folds, kept = TRUE) {
   first <- fits[[1L]]$design$block
   groups <- Map(function(fit, rows) fit$design$block$group[rows], fits, rows)
   rows <- rows[[1L]]
@@ -101,7 +104,10 @@ comparison_folds <- function(fits, rows, folds) {
     max(labels)
   }
   gap <- max(unlist(lapply(fits, function(fit) integral_sizes(fit$design$model))), 1L)
-  masks <- Filter(function(mask) any(mask$scored), fold_masks(block, count, gap = gap))
+  masks <- lapply(fold_masks(block, count, gap = gap), function(mask) {
+    replace(mask, "scored", list(mask$scored & kept))
+  })
+  masks <- Filter(function(mask) any(mask$scored), masks)
   if (length(masks) < 2L) {
     stop_input("folds", "leaves fewer than two folds.", "Give more labels, or more groups.")
   }
@@ -111,9 +117,7 @@ comparison_folds <- function(fits, rows, folds) {
 # A fold's errors in the `response` at some `rows` of a fit's block, from the model fitted without
 # it.
 held_out_errors <- function(mask, fit, rows, response) {
-  design <- fit$design
-  block <- design$block
-  design$block$weight <- (block$weight %||% 1) * (seq_len(block$size) %in% rows[!mask$held])
-  predictor <- fitted_rows(fit_again(fit, design), block) + (fit$offset %||% 0)
+  refit <- without_notices(refit_rows(fit, rows[!mask$held]))
+  predictor <- fitted_rows(refit, fit$design$block) + (fit$offset %||% 0)
   (response - fitted_means(fit, predictor[rows]))[mask$scored]
 }

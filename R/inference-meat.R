@@ -19,11 +19,13 @@ block_sandwich <- function(block, plan, gram) {
     moves = move_scores(block, plan, noise$contrast, weight)
   )
   # A coefficient that two rows set is their mean, clipped or not, so they answer to it by their
-  # secants. From four rows on, the loss's own curvature takes over.
+  # secants. From four rows on, the loss's own curvature takes over. The `gain` of the model's noise
+  # in such a row is that of one that is not clipped.
   few <- 0
   if (plan$loss$kind == "huber" && any(rows$own > 0.25)) {
     few <- pmin.int(pmax.int(4 * rows$own - 1, 0), 1)
   }
+  rows$gain <- 1 + few * (1 / plan$loss$curvature - 1)
   secant <- weight * few * noise$share / plan$loss$curvature
   lost <- weight * (1 - slope * (1 - few))
   cluster <- row_clusters(block, plan)
@@ -80,7 +82,7 @@ row_meat <- function(block, plan, rows) {
   leverage <- rows$leverage
   if (!plan$small) leverage <- leverage + (plan$edf - plan$scalars) / plan$count
   score <- rows$weight * rows$psi
-  squares <- score^2 * (1 + leverage) + rows$weight * leverage^2 * plan$variance
+  squares <- score^2 * (1 + leverage) + rows$weight * (leverage * rows$gain)^2 * plan$variance
   moves <- rows$moves * sqrt(1 + leverage)
   cross <- vapply(seq_len(ncol(moves)), function(k) {
     block_adjoint(block, moves[, k] * score * sqrt(1 + leverage), weight = NULL)
@@ -119,8 +121,8 @@ hidden_variance <- function(plan, rows, cluster) {
   hidden <- matrix(0, ncol(z), ncol(z))
   for (g in which(rowsum(rows$weight * row_squares(z), cluster) > 0.5)) {
     inside <- cluster == g
-    share <- matrix_gram(z[inside, , drop = FALSE], rows$weight[inside])
-    hidden <- hidden + fast_cross(fast_cross(share))
+    share <- function(weight) matrix_gram(z[inside, , drop = FALSE], weight[inside])
+    hidden <- hidden + fast_cross(fast_cross(share(rows$weight), share(rows$weight * rows$gain)))
   }
   hidden
 }

@@ -187,7 +187,7 @@ contrast_test <- function(fit, free) {
   }
   df <- 1 / colSums(contrasts^2 / fit$inference$scalar_df)
   combine <- function(x) crossprod(contrasts / se, x)
-  wald_test(fit, result = combine_coefficients(fit, columns, combine, df))
+  wald_test(fit, columns, combine, df)
 }
 
 # The score test of the kernels that a `null` model lacks, and of any such scalar terms, which weigh

@@ -77,7 +77,7 @@ noise_scales <- function(sizes, worth) {
 # and the `fitted` values that they leave, for the rows of positive weight.
 block_loo <- function(block, plan) {
   leverage <- if (plan$small) block_leverage(block, plan) else plan$edf / plan$count
-  rows <- block_diagnostics(block, plan, leverage)
+  rows <- block_diagnostics(block, plan, held_leverage(block, leverage))
   loo <- list(innovations = rows$loo, outputs = rows$loo)
   if (!is.null(block$filter)) {
     fitted <- block_forward(replace(block, "filter", list(NULL)), plan$theta)

@@ -148,7 +148,26 @@ unseen_variances <- function(fit, block) {
     set <- block$columns[[k + 1L]]
     variances <- variances + (set$values == 0L) * (deviations[k] * (set$by %||% 1))^2
   }
+  for (members in pool_members(fit$design$model)) {
+    variances <- variances + pool_variances(fit, block, members)
+  }
   variances
+}
+
+# A new level of a pool has a share of each of its `members`. Its own kernel would be one more draw
+# from among theirs.
+pool_variances <- function(fit, block, members) {
+  shared <- do.call(cbind, lapply(block$columns[members + 1L], function(set) set[["by"]] != 0))
+  count <- if (length(shared)) rowSums(shared) else 0
+  if (all(count < 2L)) {
+    return(0)
+  }
+  parts <- vapply(kernel_columns(fit$design$model)[members], function(columns) {
+    count * block_forward(block, replace(0 * fit$theta, columns, fit$theta[columns]))
+  }, numeric(block$size))
+  dim(parts) <- dim(shared)
+  squares <- rowSums(shared * (parts - rowSums(parts) / pmax.int(count, 1))^2)
+  squares / pmax.int(count - 1, 1) * (1 + 1 / pmax.int(count, 1))
 }
 
 # The test that some random effects have no variance. Under the null the estimate of each is zero

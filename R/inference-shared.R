@@ -11,6 +11,26 @@ stop_other_rows <- function(labels) {
   )
 }
 
+stop_other_measure <- function(label) {
+  stop_comparison(
+    label, "cannot be compared with the others: counts have probabilities, not a density.",
+    "Use compare_fits()."
+  )
+}
+
+# Refuse the `other` package's fit to a response that is not that of ours, as far as it can tell.
+check_other_fit <- function(fit, other, labels) {
+  asked <- function(code) tryCatch(suppressWarnings(code), error = function(e) NULL)
+  y <- asked(as.double(na.omit(fitted(other) + residuals(other, type = "response"))))
+  marks <- response_marks(fit)
+  apart <- c(mean(y + 0) - marks[2L], sqrt(mean(y^2)) - sqrt(marks[3L]))
+  if (length(y) == marks[1L] && any(abs(apart) > 1e-6 * sqrt(marks[3L]))) stop_other_rows(labels)
+  counts <- grepl("^(poisson|binomial|negative binomial)", asked(family(other)$family), TRUE)
+  if (law_name(fit) != "quasi" && isTRUE(counts != is_discrete(law_name(fit)))) {
+    stop_other_measure(labels[2L])
+  }
+}
+
 # For each of some fits in memory, the places in its block of the rows that all of them use, or
 # with `aside` that all were given.
 common_rows <- function(fits, labels, aside = FALSE) {
@@ -107,10 +127,7 @@ on_same_rows <- function(fits, labels) {
   laws <- vapply(fits, law_name, "")
   discrete <- is_discrete(laws)
   for (k in which(discrete != discrete[laws != "quasi"][1L] & laws != "quasi")) {
-    stop_comparison(
-      labels[k], "cannot be compared with the others: counts have probabilities, not a density.",
-      "Use compare_fits()."
-    )
+    stop_other_measure(labels[k])
   }
   # Normal weights are precisions, and so part of the model. The others count rows or trials.
   if (any(laws != "gaussian")) check_same_weights(fits, labels, rows)

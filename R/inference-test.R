@@ -1,4 +1,4 @@
-# Tests of a fit's terms: Wald's for scalar ones, and a score test for kernels.
+# The score test of kernels.
 
 # The test of each kernel, which is NA if there is no covariance.
 term_tests <- function(fit) {
@@ -12,32 +12,31 @@ term_tests <- function(fit) {
   list2DF(c(table, if (!is.null(fit$state$random)) list(sd = random_deviations(fit))))
 }
 
-# Test scalar coefficients, or a `result` for contrasts of them, by Hotelling's approximation.
-wald_test <- function(fit, columns,
-                      result = coefficient_errors(fit, columns[!fit$aliased[columns]])) {
-  count <- length(result$se)
-  decomposed <- qr(t(result$factor / pmax.int(result$se, 1e-300)))
-  if (count == 0L || decomposed$rank < count) {
-    return(c(edf = count, statistic = NA, p.value = NA))
-  }
-  z <- backsolve(qr.R(decomposed), result$estimate / result$se, transpose = TRUE)
-  # Coefficients that rest on different clusters pool their degrees of freedom.
-  pooled <- min(sum(result$df), max(fit$inference$clusters - 1, result$df))
-  df <- max(1 / mean(1 / result$df), (pooled + 1 / mean(1 / result$df)) / 2, count)
-  statistic <- sum(z^2) / count * (df - count + 1) / df
-  tail <- pf(statistic, count, df - count + 1, lower.tail = FALSE)
-  c(edf = count, statistic = statistic, p.value = tail)
-}
-
 # Test along some `probes` that some kernels are all zero. The null fit keeps any `free` directions,
 # and lacks the scalar terms too if `terms` includes 0.
 score_test <- function(fit, terms, probes = test_probes(fit, terms), free = NULL) {
   if (terms[1L] %in% fit$state$random$kernels) {
     return(variance_test(fit, terms))
   }
+  plan <- fit$inference$pass$plan
+  twins <- cbind(twin_directions(fit, terms), free)
+  null <- null_fit(plan, fit$inference$moments, terms, probes, twins)
+  test <- weighted_test(fit, null, attr(probes, "weight"))
+  # In a few wide rows, as of spectra, even a strong signal may lie in the later probes alone. So a
+  # test with equal weights gets a tenth of the level.
+  if (plan$wide && plan$count < 10 * ncol(probes)) {
+    flat <- weighted_test(fit, null, rep.int(1, ncol(probes)))
+    tails <- c(test[["p.value"]] / 0.9, flat[["p.value"]] / 0.1)
+    test <- replace(list(test, flat)[[which.min(tails)]], "p.value", min(tails, 1))
+  }
+  c(edf = sum(fit$tuning$term_edf[terms]), test)
+}
+
+# The test of a `null` fit along its directions, each with a `weight`.
+weighted_test <- function(fit, null, weight) {
   pass <- fit$inference$pass
   moments <- fit$inference$moments
-  null <- null_fit(pass$plan, moments, terms, probes, cbind(twin_directions(fit, terms), free))
+  null$directions <- scale_columns(null$directions, sqrt(weight))
   sums <- if (has_rows(fit)) {
     over_blocks(pass$view, block_test_sums, pass$plan, null)
   } else {
@@ -49,8 +48,7 @@ score_test <- function(fit, terms, probes = test_probes(fit, terms), free = NULL
   sums <- with_prior_scores(sums, pass$plan, null, 1 - spent)
   # Random signs assume symmetry. Skewed noise needs a margin, which fades with the sample's size.
   margin <- 1 + 4 * easing(pass$plan) * sums$noise[2L] / max(sums$noise[1L]^2, 1e-290)
-  statistic <- sum(sums$total^2) * (1 - spent) / margin
-  c(edf = sum(fit$tuning$term_edf[terms]), flip_test(statistic, sums))
+  flip_test(sum(sums$total^2) * (1 - spent) / margin, sums)
 }
 
 # The directions in which other kernels mimic the fitted signal of the tested ones. They were tuned
@@ -97,7 +95,7 @@ test_probes <- function(fit, terms, make = smooth_probes) {
 
 # The model without some kernels, in which the `twins` are all but unpenalised: its `theta`, its
 # `edf` apart from random effects, and the sum of squares `explained`. What it leaves of the probes,
-# orthonormal and then weighted, are the `directions`.
+# made orthonormal, are the `directions`.
 null_fit <- function(plan, moments, terms, probes, twins) {
   others <- !plan$owner %in% terms
   sizes <- if (length(twins)) pmax.int(diagonal(gram_within(moments, twins)), 1e-280)
@@ -118,7 +116,7 @@ null_fit <- function(plan, moments, terms, probes, twins) {
     theta = drop(whitened[, null, drop = FALSE] %*% effects) + level_fit(plan$levels, moments$b),
     explained = sum(effects^2),
     edf = length(null) - sum(ridge * inverse[null, null]^2, plan$owner %in% plan$random$kernels),
-    directions = scale_columns(whitened[, tested, drop = FALSE], sqrt(attr(probes, "weight")))
+    directions = whitened[, tested, drop = FALSE]
   )
 }
 

@@ -28,7 +28,8 @@
 #' @section Clusters:
 #' \eqn{S} allows any variance, and any correlation within a cluster. The clusters are
 #' * the `groups`, if given. Fewer than five is an error;
-#' * otherwise the rows of [flr()];
+#' * otherwise the rows of [flr()]. If a fifth of those in memory are copies, with one response and
+#'   nearly one curve, as repeated scans of a specimen are, each set of copies is a group;
 #' * for [learn_kernel()], the curves if there are at least ten, and otherwise 40 or more stretches
 #'   of consecutive points. Scores are those of the filtered equation, so the clusters need only
 #'   absorb the correlation that the autoregression misses.
@@ -70,6 +71,7 @@ with_inference <- function(fit) {
       "saturated"
     )
   }
+  fit <- with_copies_grouped(fit)
   fit$inference <- all_errors(fit)
   fit
 }

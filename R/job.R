@@ -16,7 +16,7 @@ new_job <- function(view, controls, ar = controls$reused$ar, response = TRUE) {
   model <- view$design$model
   job <- moments_job(model, moments, controls, view_centers(view), view$settings$shift, view)
   job$ar <- ar %||% numeric()
-  job$most_size <- job$most_size - sum(duplicated(copy_codes(job)))
+  job$most_size <- job$most_size - copied_rows(job)
   job
 }
 

@@ -95,6 +95,7 @@ information_criterion <- function(fits, call, name, cost) {
   count <- attr(found[[1L]], "nobs")
   for (k in which(!ours)) {
     if (!isTRUE(attr(found[[k]], "nobs") == count)) stop_other_rows(labels[c(1L, k)])
+    check_other_fit(fits[[1L]], fits[[k]], labels[c(1L, k)])
   }
   df <- vapply(found, attr, 1, "df")
   values <- unname(cost(count) * df - 2 * vapply(found, as.double, 1))

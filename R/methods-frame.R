@@ -2,7 +2,7 @@
 #'
 #' `terms()` gives the terms of `formula()`, which for `learn_kernel(u, f)` has only the covariates.
 #' A fit keeps its columns and not its data, so `model.frame()` finds the data as [update()] does,
-#' and checks its response against the fit's.
+#' and refuses data that has changed. There is no `model.matrix()`: see `predict(type = "terms")`.
 #'
 #' @param x,formula A fit from [flr()] or [learn_kernel()].
 #' @param data The data that was fitted, if it is no longer where the call says.
@@ -25,8 +25,9 @@ terms.funkern_fit <- function(x, ...) {
 #' @export
 model.frame.funkern_fit <- function(formula, data = NULL, ...) {
   fit <- check_rows(formula, in_memory = TRUE, "formula")
+  env <- parent.frame()
   frame <- if (by_rows(fit) && !isTRUE(fit$blueprint$xy)) {
-    found_frame(fit, data, parent.frame())
+    with_fit_data(fit, data, env, function(data) found_frame(fit, data, env))
   } else {
     kept_frame(fit)
   }
@@ -34,6 +35,17 @@ model.frame.funkern_fit <- function(formula, data = NULL, ...) {
   if (has_table(fit)) frame <- frame[order(table_rows(fit)), , drop = FALSE]
   structure(frame, terms = terms(formula), na.action = fit$na.action)
 }
+
+#' @export
+model.matrix.funkern_fit <- function(object, ...) {
+  stop_input(
+    "object", "has no model matrix, since the columns of its kernels are penalised.",
+    "Use model.frame() for its variables, or predict(type = \"terms\") for each term's part."
+  )
+}
+
+#' @export
+model.matrix.funkern_fits <- model.matrix.funkern_fit
 
 # The frame of a fit with no formula, from what it keeps.
 kept_frame <- function(fit) {
@@ -57,8 +69,7 @@ kept_frame <- function(fit) {
 # The frame of a fit by formula, in the order of its block. Variables are looked up in the data, and
 # then from `env`.
 found_frame <- function(fit, data, env) {
-  remedy <- "Give the data that was fitted, as `data`."
-  data <- data %||% with_input_error(eval(fit$call$data, env), "data", "cannot be found", remedy)
+  given <- data
   if (has_table(fit)) data <- table_data(data) else check_data(data, "data")
   recipes <- if (has_table(fit)) fit$blueprint$recipes else list(fit$blueprint$recipe)
   recipes <- recipes[!seq_along(recipes) %in% match(row_arguments, names(recipes))]
@@ -74,8 +85,15 @@ found_frame <- function(fit, data, env) {
   y <- read_response(values[[1L]], names(values)[1L], family, fit$blueprint$outcomes)
   if (NCOL(y) > 1L) y <- values[[1L]] <- y[, fit$blueprint$column]
   if (anyNA(y[rows]) || !same_numbers(row_values(fit)$observed, as.double(y[rows]))) {
-    stop_input("data", "has changed since the fit, or has its rows renumbered.", remedy)
+    stop_input(
+      "data", "has changed since the fit, or has its rows renumbered.",
+      "Give the data that was fitted, as `data`.", class = c("changed", "input")
+    )
   }
+  # Setting up a cross-validation compares the other variables. What else it refuses is no matter.
+  tryCatch(new_trial(fit, given, env), funkern_error = function(error) {
+    if (inherits(error, "funkern_error_changed")) stop(error)
+  })
   if (NCOL(values[[1L]]) == 1L) names(values)[1L] <- fit$design$model$response
   `row.names<-`(new_frame(lapply(values, take_rows, rows), length(rows)), names)
 }

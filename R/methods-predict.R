@@ -6,7 +6,8 @@
 #' @param level Number.
 #' @param se Flag.
 #' @param new Flag: are these new data, which may lie far from the training rows?
-#' @return List of `fit`, and when asked for `se`, `df`, `sigma`, `lwr` and `upr`.
+#' @return List of `fit`, and when asked for `se`, `df`, `sigma`, `lwr`, `upr`, and the variance
+#'   that is `unseen` in new levels.
 #' @noRd
 predict_block <- function(fit, block, interval = "none", level = 0.95, se = FALSE,
                           new = is.null(block$y)) {
@@ -22,10 +23,11 @@ predict_block <- function(fit, block, interval = "none", level = 0.95, se = FALS
   result$se <- sqrt(squared_lengths(block, narrow_factor(errors$factor)) + own)
   result[c("df", "sigma")] <- list(errors$df, sigma(fit))
   if (interval != "none") {
+    if (interval == "prediction") result$unseen <- unseen_variances(fit, block)
     reach <- if (interval == "confidence" || !is.null(fit$design$model$family)) {
       lapply(c(-1, 1) * qt((1 + level) / 2, errors$df), `*`, result$se)
     } else {
-      se <- sqrt(result$se^2 + unseen_variances(fit, block))
+      se <- sqrt(result$se^2 + result$unseen)
       widen_quantiles(fit, noise_quantiles(fit, level, result$fit)$outputs, se, level)
     }
     result[c("lwr", "upr")] <- lapply(reach, `+`, result$fit)

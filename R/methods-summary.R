@@ -80,7 +80,7 @@ row_scores <- function(fit) {
   used <- used_rows(block)
   known <- fit$inference$leverage$leverage %||% if (plan$small) block_leverage(block, plan)
   known <- known %||% numeric(block$size)
-  leverage <- pmin.int(known + max(plan$edf - sum(known), 0) / plan$count, 1)
+  leverage <- held_leverage(block, pmin.int(known + max(plan$edf - sum(known), 0) / plan$count, 1))
   rows <- block_diagnostics(block, plan, leverage)
   errors <- rows$loo
   if (!is.null(fit$design$model$family)) {
@@ -99,15 +99,18 @@ row_scores <- function(fit) {
 }
 
 # One gross error is too few for screening to be sure of, and the fit resists it, but a mean square
-# does not. Among 20 normal errors, one makes 90% of it about once in a billion.
-lone_error_note <- function(errors, weight) {
-  squares <- weight * errors^2
+# does not. Among 20 normal errors, one makes 90% of it about once in a billion. The `errors` are of
+# a `kind`, and several may belong to one of the `rows`.
+lone_error_note <- function(errors, weight, kind = "leave-one-out", rows = NULL) {
+  known <- !is.na(errors)
+  squares <- ifelse(known, weight * errors^2, 0)
   worst <- which.max(squares)
-  if (length(errors) >= 20L && squares[worst] > 0.9 * sum(squares)) {
-    rest <- sqrt(sum(squares[-worst]) / sum(weight[-worst]))
+  own <- if (is.null(rows)) worst else which(rows == rows[worst])
+  if (sum(known) >= 20L * length(own) && sum(squares[own]) > 0.9 * sum(squares)) {
+    rest <- sqrt(sum(squares[-own]) / sum((weight * known)[-own]))
     paste0(
-      "One residual, of ", format_each(errors[worst]), ", decides the leave-one-out error, which ",
-      "is ", format_each(rest), " without it. Check that value: see residuals()."
+      "One residual, of ", format_each(errors[worst]), ", decides the ", kind, " error, which is ",
+      format_each(rest), " without it. Check that value: see residuals()."
     )
   }
 }

@@ -4,33 +4,69 @@
 # The curves of two rows are compared in this many mixtures of their columns.
 copy_mixtures <- 8L
 
-# A code for each used row of a job, which copies share. A fit through the rest takes as many
-# coefficients as rows, so from ten times that they are not sought, and the result is NULL.
-copy_codes <- function(job) {
-  block <- job$view$block
-  possible <- !job$model$operator && is.null(job$controls$family) &&
-    job$moments$count < 10 * job$width && (is.null(block) || anyDuplicated(block$y) > 0L)
-  sizes <- if (possible) lengths(job$columns) * !vapply(job$model$kernels, is_effect, NA)
-  if (sum(sizes) == 0L) {
-    return(NULL)
+# How many rows of a job are copies. A fit through the rest takes as many coefficients as rows, so
+# from ten times that they are not sought.
+copied_rows <- function(job) {
+  if (job$moments$count >= 10 * job$width || !may_have_copies(job$view$design)) {
+    return(0)
   }
-  # Each term's mixtures start afresh, so that the order of the terms plays no part.
-  at <- unlist(job$columns[sizes > 0L])
-  scale <- (job$squares > 1e-20 * job$centers^2)[at] / sqrt(job$squares[at] + 1e-290)
-  mixtures <- scale * cos(tcrossprod(sequence(sizes)^2, seq_len(copy_mixtures)))
-  keys <- do.call(rbind, each_block(job$view, row_keys, embed_basis(mixtures, at, job$width)))
-  code_copies(keys[, 1L], keys[, -1L, drop = FALSE])
+  keeper <- list(cache = job$view$log)
+  cached(keeper, "copies", sum(duplicated(copy_codes(job$view, job$squares))))
 }
 
-# Groups of a fit's rows that a fold must hold whole, or a copy would train for its twin; else NULL.
+may_have_copies <- function(design) {
+  model <- design$model
+  !model$operator && !all(vapply(model$kernels, is_effect, NA)) &&
+    (is.null(design$block) || anyDuplicated(design$block$y) > 0L)
+}
+
+# For a fit to rows in memory that has copies and no `groups`, a code for each row, which copies
+# share; else NULL.
 copy_groups <- function(fit) {
   block <- fit$design$block
-  if (fit$design$model$operator || anyDuplicated(block$y) == 0L) {
+  if (is.null(block) || !is.null(block$group) || !may_have_copies(fit$design)) {
     return(NULL)
   }
-  view <- new_view(fit$design)
-  codes <- if (is.null(fit$controls$family)) copy_codes(new_job(view, fit$controls, NULL, FALSE))
-  if (anyDuplicated(codes)) replace(-seq_len(block$size), used_rows(block), codes)
+  view <- set_view(new_view(fit$design, centring = fit$state$centring))
+  used <- used_rows(block)
+  sample <- spread_out(used, min(200, max(2^20 %/% block_width(block), 10)))
+  codes <- copy_codes(view, row_squares(block_rows(view$block, sample)))
+  if (anyDuplicated(codes)) {
+    codes <- replace(-seq_len(block$size), used, codes)
+    match(codes, unique(codes))
+  }
+}
+
+# The fit as inference sees it: with its copies as groups, if they are a fifth of its rows. Fewer
+# would widen an interval by less than a fifth.
+with_copies_grouped <- function(fit) {
+  codes <- copy_groups(fit)
+  groups <- if (is.null(codes)) 0L else length(unique(codes[used_rows(fit$design$block)]))
+  if (groups >= fewest_groups && groups <= 0.8 * fit$state$count) {
+    fit$design$block[c("group", "copied")] <- list(codes, TRUE)
+    fit$state$groups <- groups
+  }
+  fit
+}
+
+# The `leverage` that sets a row's error were it left out, and its copies with it.
+held_leverage <- function(block, leverage) {
+  if (is.null(block[["copied"]])) {
+    return(leverage)
+  }
+  pmin.int(rowsum(rep_len(leverage, block$size), block$group)[block$group], 1)
+}
+
+# A code for each used row of a view whose columns have these sums of `squares`.
+copy_codes <- function(view, squares) {
+  model <- view$design$model
+  columns <- kernel_columns(model)[!vapply(model$kernels, is_effect, NA)]
+  at <- unlist(columns)
+  scale <- (squares > 1e-20 * view_centers(view)^2)[at] / sqrt(squares[at] + 1e-290)
+  # Each term's mixtures start afresh, so that the order of the terms plays no part.
+  mixtures <- scale * cos(tcrossprod(sequence(lengths(columns))^2, seq_len(copy_mixtures)))
+  keys <- do.call(rbind, each_block(view, row_keys, embed_basis(mixtures, at, length(squares))))
+  code_copies(keys[, 1L], keys[, -1L, drop = FALSE])
 }
 
 # For each used row, its response and then its mixtures.
@@ -40,21 +76,37 @@ row_keys <- function(block, mixtures) {
 
 # A copy has the response `y` of another row, and under a tenth of the usual squared distance from
 # it in the whitened `x`. Unrelated rows are that near once in a thousand. Ties may be chance, so
-# they count only up to a distance within which they outnumber the rows that differ.
+# they count only up to a distance within which they are twice as many as the rows that differ.
 code_copies <- function(y, x) {
   x <- x - rep(colMeans(x), each = nrow(x))
   axes <- symmetric_eigen(crossprod(x))
   kept <- axes$values > 1e-12 * max(axes$values)
   x <- x %*% scale_columns(axes$vectors[, kept, drop = FALSE], 1 / sqrt(axes$values[kept]))
-  neighbours <- function(order) {
-    list(apart = row_squares(diff(x[order, , drop = FALSE])), tied = diff(y[order]) == 0)
+  bar <- 0.2 * sum(kept) / nrow(x)
+  place <- rowSums(x)
+  ties <- near_pairs(x, order(y, place), bar)
+  ties <- ties[y[ties[, 1L]] == y[ties[, 2L]], , drop = FALSE]
+  code <- seq_along(y)
+  if (nrow(ties) == 0L) {
+    return(code)
   }
-  by_response <- order(y, rowSums(x))
-  ties <- neighbours(by_response)
-  near <- which(ties$tied & ties$apart < 0.2 * sum(kept) / nrow(x))
-  near <- near[order(ties$apart[near])]
-  all <- neighbours(order(rowSums(x)))
-  others <- findInterval(ties$apart[near] + 1e-12 / nrow(x), sort.int(all$apart[!all$tied]))
-  copies <- near[seq_len(max(which(others < seq_along(near)), 0L))] + 1L
-  cumsum(!seq_along(y) %in% copies)[order(by_response)]
+  all <- near_pairs(x, order(place), bar)
+  others <- findInterval(ties[, 3L] + 1e-12 / nrow(x), all[y[all[, 1L]] != y[all[, 2L]], 3L])
+  ties <- ties[seq_len(max(which(2 * others < seq_along(others)), 0L)), , drop = FALSE]
+  code[rev(ties[, 2L])] <- rev(ties[, 1L])
+  while (any(code != code[code])) code <- code[code]
+  code
+}
+
+# Pairs of rows of x that are within four places in an `order`, and within a squared distance `bar`:
+# the earlier row, the later one and that distance, nearest first. Other rows can come between the
+# scans of one specimen.
+near_pairs <- function(x, order, bar) {
+  sorted <- x[order, , drop = FALSE]
+  pairs <- do.call(rbind, lapply(seq_len(min(4L, nrow(x) - 1L)), function(lag) {
+    apart <- row_squares(diff(sorted, lag))
+    near <- which(apart < bar)
+    cbind(order[near], order[near + lag], apart[near])
+  }))
+  pairs[order(pairs[, 3L]), , drop = FALSE]
 }

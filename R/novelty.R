@@ -15,9 +15,9 @@ novelty_limits <- c(rows = 1000L, components = 64L, parts = 20L)
 #'
 #' The number of components, up to 64, is that under which probabilistic principal components best
 #' predict training curves that are left out. They are left out a twentieth at a time, in whole
-#' `groups`, and the limits are quantiles of their distances. So at most about `1 - level` of new
-#' curves of the same kind are flagged. A limit is never above the largest such distance, so with
-#' few curves the share is up to `2 / (n + 1)` whatever the `level`.
+#' `groups` or with their repeated scans, and the limits are quantiles of their distances. So at
+#' most about `1 - level` of new curves of the same kind are flagged. A limit is never above the
+#' largest such distance, so with few curves the share is up to `2 / (n + 1)` whatever the `level`.
 #'
 #' Rows with no weight, and those set aside for a wild input, do not count as training curves. Of
 #' more than 1,000, an even sample serves.
@@ -51,10 +51,11 @@ screen_curves <- function(fit, newdata, level = 0.95) {
   data <- name_lone_input(newdata, blueprint)
   references <- fit_references(fit)[match(variables, blueprint$functional)]
   tail <- (1 - level) / (2 * length(variables))
+  units <- fit$design$block$group %||% copy_groups(fit)
   tables <- Map(variables, references, f = function(i, reference) {
     value <- replay_variables(blueprint$recipe, data, which = i)
     value <- term_value(blueprint$specials[[i]], value[[1L]], names(value))
-    model <- novelty_model(reference, fit$design, tail)
+    model <- novelty_model(reference, fit$design, units, tail)
     table <- novelty_table(model, blueprint$specials[[i]], value, reference)
     structure(table, ncomp = model$ncomp, row.names = unique_names(row_names(data, list(value))))
   })
@@ -78,13 +79,14 @@ screening_fit <- function(fit) {
 }
 
 # The `centre`, the `axes` and their sums of `squares` for the matrix of a `design`'s curves; the
-# `ncomp` of them that are used; and the `limits` that a share `tail` of other curves exceeds.
-novelty_model <- function(values, design, tail) {
+# `ncomp` of them that are used; and the `limits` that a share `tail` of other curves exceeds. Rows
+# are left out in any whole `units`.
+novelty_model <- function(values, design, units, tail) {
   weight <- (design$screen %||% design$block)$weight
   wild <- if (!is.null(design$block)) design$screen$inputs[[1L]]
   rows <- setdiff(seq_len(nrow(values)), c(which(weight == 0), wild))
   rows <- spread_out(rows, novelty_limits[["rows"]])
-  unit <- design$block$group[rows] %||% rows
+  unit <- units[rows] %||% rows
   part <- match(unit, unique(unit)) %% novelty_limits[["parts"]]
   most <- min(novelty_limits[["components"]], length(rows) - max(tabulate(part + 1L)) - 2L)
   if (most < 1L) {

@@ -28,6 +28,7 @@ learn_terms <- function(terms, specials, values, n, samples = NULL) {
     value <- (if (!beside) samples[[i]]) %||% values[[i]]
     specials[[i]] <- train_term(specials[[i]], value, labels[i])
   }
+  kernel_terms <- lapply(kernel_terms, with_slope_origin, kernel_terms, specials, values)
   if (drop) kernel_terms <- lapply(kernel_terms, with_level_domains, specials, values)
   if (length(variables) > 1L) kernel_terms <- kernel_terms[kernel_order(specials[variables])]
   list(scalars = scalars, functional = functional, specials = specials, kernel_terms = kernel_terms)

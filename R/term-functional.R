@@ -30,8 +30,8 @@
 #' With a factor `by`, each level has its own kernel. Under the automatic penalty that is a part
 #' common to all the levels plus a deviation, so a level with few or quiet rows borrows from the
 #' others. The sizes of both are tuned, and either may be none. A new level is predicted with the
-#' common part, reported as the mean of the levels' kernels; its intervals do not allow for its own
-#' deviation.
+#' common part, reported as the mean of the levels' kernels; its prediction interval allows for the
+#' spread between them.
 #'
 #' `pool = FALSE` keeps the levels apart, as do a given `penalty` or `lambda` and the tLSE. A new
 #' level is then an error. Nor are the differences of `x * g` pooled.

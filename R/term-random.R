@@ -7,7 +7,8 @@
 #'
 #' * `(1 | id)` adds an intercept for each level of `id`: a factor, text, numbers or dates.
 #' * `(0 + t | id)` adds a slope in `t`, or if `t` is a factor an effect for each of its levels.
-#' * `(t | id)` and `(t || id)` add both, uncorrelated. So centre `t` where the intercepts apply.
+#' * `(t | id)` and `(t || id)` add both, uncorrelated where `t` is zero. If zero lies over three
+#'   times the range of `t` away, as for dates, that place is the mean of `t` instead.
 #' * `(1 | a) + (1 | b)` are crossed, and `(1 | a / b)` is nested: `(1 | a) + (1 | a:b)`.
 #' * `s(id, bs = "re")` and `s(t, id, bs = "re")` are mgcv's names for the first two.
 #'
@@ -47,6 +48,25 @@ random_term <- function(x, by) {
   name <- variable_label(x)
   if (length(parts) > 1L) x <- as.call(c(call(":::", quote(funkern), quote(join_levels)), parts))
   new_term("random", x = x, by = if (length(by)) by, rank = 3L, name = name)
+}
+
+# A random slope is independent of its level's intercept at the slope's `origin`. One as far off as
+# the year 0 would leave the two as one effect, so it moves to the mean. `term` is among the kernel
+# terms `all` of `learn_terms()`.
+with_slope_origin <- function(term, all, specials, values) {
+  name <- function(term) {
+    special <- specials[[term$variable]]
+    if (inherits(special, "funkern_random")) special$name
+  }
+  if (is.null(name(term)) || length(term$by) != 1L || !is.null(term$codings[[1L]]$levels)) {
+    return(term)
+  }
+  x <- term_multipliers(term, values)
+  beside <- vapply(all, function(one) length(one$by) == 0L && identical(name(one), name(term)), NA)
+  if (any(beside) && length(x) == 1L && min(abs(x[[1L]])) > 3 * diff(range(x[[1L]]))) {
+    term$origin <- mean(x[[1L]])
+  }
+  term
 }
 
 # The label of each combination of some grouping variables; NA if any is missing.

@@ -17,15 +17,23 @@ flr_trial <- function(fit, data, env) {
   part <- function(flags) lapply(inputs$columns, sample_input, rows[flags], size)
   controls <- given_controls(fit)
   scored <- if (is_functional(y)) point_lines(fit) else row_lines(fit)
+  codings <- if (!is_functional(y)) units$blueprint$scalars$codings
+  factors <- frame$values[names(codings)[lengths(lapply(codings, `[[`, "levels")) > 0L]]
   predict <- function(train, held) {
+    # A level that only the fold has cannot be predicted. Its rows train with no weight, so that the
+    # factor keeps its coding.
+    lost <- Reduce(`|`, lapply(factors, function(x) !x[rows] %in% x[rows[train]]), !held) & held
+    weights <- if (any(lost)) (block$weight %||% 1) * !lost else block$weight
+    train <- train | lost
     refit <- opened_fit(do.call(flr, c(controls, list(
       formula = formula, data = c(part(train), setNames(list(y[train]), response)),
-      weights = block$weight[train], groups = block$group[train],
+      weights = weights[train], groups = block$group[train],
       folds = block$fold[train] %||% fit$controls$folds
     ))))
     own <- held[scored$owner]
     new <- c(part(held), setNames(list(y[held]), response))
-    held_out_means(refit, new, cumsum(held)[scored$owner[own]], scored$places[own])
+    means <- held_out_means(refit, new, cumsum(held)[scored$owner[own]], scored$places[own])
+    replace(means, lost[scored$owner[own]], NA)
   }
   labels <- function(folds) if (length(folds) == size) folds[rows] else folds
   c(scored, list(fit = fit, block = block, rows = rows, labels = labels, predict = predict))

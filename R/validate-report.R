@@ -47,7 +47,8 @@ new_validation <- function(results, several) {
     list(
       predictions = joined("predictions"), metrics = `rownames<-`(joined("metrics"), responses),
       scheme = unique(vapply(results, `[[`, "", "scheme")),
-      clean_rmse = unlist(setNames(lapply(results, `[[`, "clean_rmse"), responses))
+      clean_rmse = unlist(setNames(lapply(results, `[[`, "clean_rmse"), responses)),
+      notes = unlist(setNames(lapply(results, `[[`, "note"), responses))
     ),
     class = "funkern_validation"
   )
@@ -81,6 +82,7 @@ print.funkern_validation <- function(x, digits = max(3L, getOption("digits") - 3
     "The scores of %s include %s that the fit set aside; the rest have an rmse of %s.",
     names(aside), counted(aside, "value"), format_each(x$clean_rmse, digits)
   )))
+  writeLines(wrap_lines(sprintf("%s: %s", names(x$notes), x$notes)))
   invisible(x)
 }
 
@@ -95,18 +97,30 @@ plot.funkern_validation <- function(x, ...) {
   for (response in names(tables)) {
     table <- tables[[response]]
     kept <- table[!table$set_aside, ]
-    scatter_rows(kept$observed, kept$predicted, logical(nrow(kept)), list(
+    scatter_rows(spread_cases(kept$observed), kept$predicted, logical(nrow(kept)), list(
       main = validation_titles(x)[[response]], xlab = paste("Observed", response),
       ylab = paste("Predicted", response)
     ), ..., aside = table[table$set_aside, c("observed", "predicted")])
-    graphics::abline(0, 1, col = "grey25")
+    if (!are_cases(kept$observed)) graphics::abline(0, 1, col = "grey25")
   }
   invisible(x)
 }
 
+# A title gives the score of the points that are drawn.
 validation_titles <- function(x) {
   responses <- rownames(x$metrics)
-  setNames(paste0(responses, ": held-out RMSE ", format_each(x$metrics$rmse)), responses)
+  scores <- setNames(paste("RMSE", format_each(x$metrics$rmse)), responses)
+  scores[names(x$clean_rmse)] <- sprintf("RMSE %s (dots)", format_each(as.double(x$clean_rmse)))
+  auc <- x$metrics[["auc"]]
+  scores[which(!is.na(auc))] <- paste("AUC", format_each(as.double(auc[!is.na(auc)])))
+  setNames(paste0(responses, ": held-out ", scores), responses)
+}
+
+are_cases <- function(observed) all(observed %in% 0:1)
+
+# Single cases would lie on two lines, so they are spread by steps of the golden ratio.
+spread_cases <- function(observed) {
+  observed + are_cases(observed) * ((seq_along(observed) * 0.618034) %% 1 - 0.5) / 4
 }
 
 #' @rdname cross_validate
@@ -116,8 +130,17 @@ autoplot.funkern_validation <- function(object, ...) { # nolint: object_name.
   titles <- validation_titles(object)
   table <- object$predictions[!is.na(object$predictions$predicted), ]
   table$response <- factor(table[["response"]] %||% names(titles), names(titles))
+  cases <- are_cases(table$observed)
+  table$observed <- spread_cases(table$observed)
+  # An infinite value is drawn at the panel's edge.
+  for (name in c("observed", "predicted")) {
+    kept <- replace(table[[name]], table$set_aside, NA)
+    limit <- function(end) ave(kept, table$response, FUN = function(x) end(x, na.rm = TRUE))
+    table[[name]][table[[name]] > limit(max)] <- Inf
+    table[[name]][table[[name]] < limit(min)] <- -Inf
+  }
   ggplot2::ggplot(table, column_mapping(x = "observed", y = "predicted", shape = "set_aside")) +
-    ggplot2::geom_abline(colour = "grey25") +
+    (if (!cases) ggplot2::geom_abline(colour = "grey25")) +
     ggplot2::geom_point(colour = line_colours(1L), alpha = 0.8) +
     ggplot2::scale_shape_manual(
       NULL, values = c("FALSE" = 16L, "TRUE" = 4L), breaks = TRUE, labels = "Set aside",

@@ -19,7 +19,6 @@
 #' as history, and the noise is not forecast. Repeats move the stretches along.
 #'
 #' Copies are rows with one response and nearly one curve, such as repeated scans of a specimen.
-#' Under a `family`, or with over ten rows to a coefficient, they are not sought: give `groups`.
 #'
 #' A random effect does not make its levels `groups`. Give them as such for the error in a new
 #' subject, and not in a new row of a known one.
@@ -67,14 +66,40 @@ cross_validate <- function(fit, folds = 10, repeats = 1, data = NULL) {
   seed <- peeked_seed()
   results <- warn_once(lapply(fits, function(fit) {
     fit <- check_rows(kernel_fit(fit), in_memory = TRUE, "fit")
-    found <- data %||% call_argument(fit, "data", env)
-    prepare <- if (fit$design$model$operator) kernel_trial else flr_trial
-    trial <- without_notices(prepare(fit, found, env))
-    named <- any(free_variables(written) %in% names(found))
-    given <- if (named) evaluate_variable(written, found, env, "folds") else folds
-    run_trial(trial, with_own_seed(seed, plan_folds(trial, given, repeats)))
+    found <- with_fit_data(fit, data, env, function(data) {
+      list(data = data, trial = new_trial(fit, data, env))
+    })
+    named <- any(free_variables(written) %in% names(found$data))
+    given <- if (named) {
+      evaluate_variable(written, found$data, env, "folds")
+    } else {
+      with_input_error(folds, "folds", "cannot be evaluated", "Give a number, or a column's name.")
+    }
+    run_trial(found$trial, with_own_seed(seed, plan_folds(found$trial, given, repeats)))
   }))
   new_validation(results, !inherits(fit, "funkern_fit"))
+}
+
+new_trial <- function(fit, data, env) {
+  without_notices((if (fit$design$model$operator) kernel_trial else flr_trial)(fit, data, env))
+}
+
+# What `use` makes of a fit's `data`. If that is NULL it is looked up by the fit's call from `env`,
+# where a name may now mean something else, as `.` or `df` does outside the function that fitted.
+with_fit_data <- function(fit, data, env, use) {
+  if (!is.null(data)) {
+    return(use(data))
+  }
+  data <- call_argument(fit, "data", env)
+  if (is.function(data) || inherits(data, c("funkern_fit", "funkern_fits"))) {
+    stop_input("data", "of the fit could not be found.", "Give it, as `data`.")
+  }
+  withCallingHandlers(use(data), funkern_error = function(error) {
+    if (!inherits(error, "funkern_error_changed")) {
+      error$message <- paste0(error$message, "\nIf the fit's data is elsewhere, give `data`.")
+      stop(error)
+    }
+  })
 }
 
 # A seed from the user's stream, which stays where it was.
@@ -92,7 +117,7 @@ without_notices <- function(code) {
 call_argument <- function(fit, arg, env) {
   with_input_error(
     eval(fit$call[[arg]], env), arg, "of the fit could not be found",
-    "Give the fit's `data`, or call cross_validate() where its variables are visible."
+    "Give the fit's `data`, or make this call where its variables are visible."
   )
 }
 
@@ -194,6 +219,7 @@ run_trial <- function(trial, plan) {
     predictions = table[intersect(shown, names(table))],
     metrics = prediction_metrics(table, trial$fit), scheme = plan$scheme,
     response = response_label(trial$fit),
+    note = lone_error_note(kept$observed - kept$predicted, kept$weight, "held-out", kept$row),
     clean_rmse = if (any(table$set_aside)) prediction_metrics(kept, trial$fit)$rmse
   )
 }

@@ -24,7 +24,9 @@ them keep, the change in \code{edf}, and the \code{statistic} and \code{p.value}
 }
 \description{
 Each term is tested against zero with all the others in the model. A scalar term, such as a
-factor, gets a Wald F test from the covariance of \link{funkern-inference}.
+factor, gets a Wald F test from the covariance of \link{funkern-inference}. If a level is rare, its
+statistic is at most that under equal variances. If the term all but separates cases or counts,
+where Wald's test fails, the rise in deviance without it is tested instead.
 }
 \details{
 A functional term gets a score test that does not depend on its tuned penalty. Cosines of rising
@@ -34,7 +36,8 @@ their effect on the response, once the other terms are taken out. With \eqn{u_j}
 \deqn{Q = \sum_j u_j^2 / j.}{Q = sum(u_j^2 / j).}
 Its reference distribution is that under random changes of sign of each cluster's score. A
 scaled chi-squared distribution with the same three cumulants stands in for resampling, so very
-small p-values are rough. The weights favour smooth kernels.
+small p-values are rough. The weights favour smooth kernels, so with few rows of long curves a
+second test with equal weights gets a tenth of the level.
 }
 \section{Nested fits}{
 

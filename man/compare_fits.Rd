@@ -21,8 +21,9 @@ mean square and mean absolute errors; \code{excess}, its mean squared error less
 \description{
 Each model is fitted again without each fold, with its tuning done afresh, and predicts the
 rows left out. Only rows that all the fits use take part, so fits with different lags or missing
-values can be compared, and a row that any of them set aside is not scored.
-Predictions come from the inputs alone, with no forecast of the noise.
+values can be compared, and a row that any of them set aside trains but is not scored.
+Predictions come from the inputs alone, with no forecast of the noise. Unlike \code{\link[=cross_validate]{cross_validate()}},
+it keeps the whole data's preprocessing, such as the reference of \code{\link[=curve_msc]{curve_msc()}}.
 }
 \details{
 Folds are whole \code{groups}, of the first fit that has any, else whole curves with their copies,

@@ -75,7 +75,6 @@ stretch on each side, or without limit if the response is also an input. Every i
 as history, and the noise is not forecast. Repeats move the stretches along.
 
 Copies are rows with one response and nearly one curve, such as repeated scans of a specimen.
-Under a \code{family}, or with over ten rows to a coefficient, they are not sought: give \code{groups}.
 
 A random effect does not make its levels \code{groups}. Give them as such for the error in a new
 subject, and not in a new row of a known one.

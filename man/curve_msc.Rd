@@ -10,7 +10,7 @@ curve_msc(x, reference = NULL)
 \item{x}{Curves, or anything that \code{\link[=as_curves]{as_curves()}} takes.}
 
 \item{reference}{One curve, or a numeric vector with a value per column of \code{x}. \code{NULL} is the
-mean of the curves.}
+mean of the curves, less any that stray ten times as far from the usual level as most do.}
 }
 \value{
 A \link{curves} vector as long as \code{x}.

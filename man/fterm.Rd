@@ -65,8 +65,8 @@ Use \code{fterm()} in the formula of \code{\link[=flr]{flr()}}. The term adds
 With a factor \code{by}, each level has its own kernel. Under the automatic penalty that is a part
 common to all the levels plus a deviation, so a level with few or quiet rows borrows from the
 others. The sizes of both are tuned, and either may be none. A new level is predicted with the
-common part, reported as the mean of the levels' kernels; its intervals do not allow for its own
-deviation.
+common part, reported as the mean of the levels' kernels; its prediction interval allows for the
+spread between them.
 
 \code{pool = FALSE} keeps the levels apart, as do a given \code{penalty} or \code{lambda} and the tLSE. A new
 level is then an error. Nor are the differences of \code{x * g} pooled.

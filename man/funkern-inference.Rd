@@ -39,7 +39,8 @@ This is not done for a given \code{penalty} or \code{lambda}, a kernel with a \c
 \eqn{S} allows any variance, and any correlation within a cluster. The clusters are
 \itemize{
 \item the \code{groups}, if given. Fewer than five is an error;
-\item otherwise the rows of \code{\link[=flr]{flr()}};
+\item otherwise the rows of \code{\link[=flr]{flr()}}. If a fifth of those in memory are copies, with one response and
+nearly one curve, as repeated scans of a specimen are, each set of copies is a group;
 \item for \code{\link[=learn_kernel]{learn_kernel()}}, the curves if there are at least ten, and otherwise 40 or more stretches
 of consecutive points. Scores are those of the filtered equation, so the clusters need only
 absorb the correlation that the autoregression misses.

@@ -40,7 +40,7 @@ With a matrix response, \code{\link[=flr]{flr()}} gives a named list with a fit 
    \code{formula()}, \code{terms()}, \code{model.frame()}, \code{family()}, \code{simulate()}, \code{augment()} \tab The same \cr
    \code{tidy()}, \code{glance()} \tab One table, with the column \code{response} \cr
    \code{plot()}, \code{autoplot()} \tab A panel for each response \cr
-   \code{update()} \tab Fits of the same class \cr
+   \code{update()} \tab Fits of the same class, or of the response that the formula names \cr
    \code{\link[=cross_validate]{cross_validate()}}, \code{\link[=screen_curves]{screen_curves()}} \tab One result, also for a plain list of fits \cr
 }
 }

@@ -35,9 +35,9 @@ one is something new, such as a foreign band or a faulty instrument.
 
 The number of components, up to 64, is that under which probabilistic principal components best
 predict training curves that are left out. They are left out a twentieth at a time, in whole
-\code{groups}, and the limits are quantiles of their distances. So at most about \code{1 - level} of new
-curves of the same kind are flagged. A limit is never above the largest such distance, so with
-few curves the share is up to \code{2 / (n + 1)} whatever the \code{level}.
+\code{groups} or with their repeated scans, and the limits are quantiles of their distances. So at
+most about \code{1 - level} of new curves of the same kind are flagged. A limit is never above the
+largest such distance, so with few curves the share is up to \code{2 / (n + 1)} whatever the \code{level}.
 
 Rows with no weight, and those set aside for a wild input, do not count as training curves. Of
 more than 1,000, an even sample serves.

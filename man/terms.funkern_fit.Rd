@@ -25,7 +25,7 @@ row or output point that has a fitted value: the response, the other variables a
 \description{
 \code{terms()} gives the terms of \code{formula()}, which for \code{learn_kernel(u, f)} has only the covariates.
 A fit keeps its columns and not its data, so \code{model.frame()} finds the data as \code{\link[=update]{update()}} does,
-and checks its response against the fit's.
+and refuses data that has changed. There is no \code{model.matrix()}: see \code{predict(type = "terms")}.
 }
 \examples{
 fit <- flr(fat ~ absorb + log(water), data = tecator_meat)

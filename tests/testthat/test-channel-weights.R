@@ -53,3 +53,9 @@ test_that("each slope has its weights, and surfaces are refused", {
   bent <- flr(y ~ fterm(x, nonlinear = TRUE), d, lambda = 1)
   expect_error(coef(bent, type = "channel"), class = "funkern_error_surface")
 })
+
+test_that("a name leaves out what its call has learnt", {
+  x <- as.matrix(tecator_meat$absorb[1:40])
+  weights <- coef(flr(tecator_meat$fat[1:40] ~ scale(x)), type = "channel")
+  expect_match(names(weights)[2], "^scale[(]x[)][(]850[)]$")
+})

@@ -70,7 +70,7 @@ test_that("columns that do not belong are left out aloud, or refused", {
   named <- `colnames<-`(values, c("fat", "850", "852", "854"))
   expect_input_error(curves(named), "`fat` beside")
   expect_equal(bare_matrix(as_curves(data.frame(named), value = 1:4)), values)
-  expect_warning(as_curves(data.frame(t = 1:2, a = 1, Mean = 1), grid = "t"), "last column")
+  expect_warning(as_curves(data.frame(t = 1:2, a = 1, Mean = 2), grid = "t"), "last column")
 })
 
 test_that("a padded id finds its curve", {

@@ -29,3 +29,11 @@ test_that("new data meets the training reference, which the fit holds", {
   finer <- curve_resample(tecator_meat$absorb[1:3], 199)
   expect_equal(unname(predict(fit, finer)), unname(fitted(fit)[1:3]), tolerance = 1e-6)
 })
+
+test_that("a wild cell stays out of the reference", {
+  x <- as.matrix(tecator_meat$absorb)[1:60, ]
+  for (code in c(-999, 31, 9999)) {
+    spoilt <- replace(x, cbind(9, 40), code)
+    expect_equal(as.matrix(curve_msc(spoilt)[-9]), as.matrix(curve_msc(x[-9, ])))
+  }
+})

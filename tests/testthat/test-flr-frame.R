@@ -91,11 +91,13 @@ test_that("weights must be one column of numbers", {
   expect_refusal(flr(y ~ x, d, weights = d["w"]), "`weights`")
 })
 
-test_that("curves and responses that are named in different orders get a warning", {
+test_that("curves and responses that are named in different orders are refused", {
   d <- flr_data()
   ids <- paste0("s", seq_len(nrow(d)))
   x <- setNames(d$x, ids)
   y <- tapply(d$y, ids, mean)
-  expect_warning(flr_ols(x, y), class = "funkern_warning_ids")
+  expect_error(flr_ols(x, y), class = "funkern_error_ids")
+  expect_error(flr(y ~ x), class = "funkern_error_ids")
+  expect_no_error(flr(unname(y) ~ x))
   expect_no_warning(flr_ols(x, y[names(x)]))
 })

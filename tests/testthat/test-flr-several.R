@@ -71,3 +71,13 @@ test_that("a model's parts come by response, and each response has its own simul
   expect_identical(simulate(twins, seed = 1), drawn)
   expect_false(isTRUE(all.equal(drawn$a$sim_1, drawn$b$sim_1)))
 })
+
+test_that("update() with another response gives the fits of that response", {
+  d <- tecator_meat[1:60, ]
+  fits <- flr(cbind(fat, protein) ~ absorb, d, lambda = 1)
+  expect_equal(coef(update(fits, water ~ .)), coef(flr(water ~ absorb, d, lambda = 1)))
+  expect_named(update(fits, cbind(fat, water) ~ .), c("fat", "water"))
+  expect_named(update(fits, log(.) ~ .), c("log(fat)", "log(protein)"))
+  expect_named(update(fits, ~ . + water), c("fat", "protein"))
+  expect_error(model.matrix(fits), class = "funkern_error")
+})

@@ -46,3 +46,12 @@ test_that("fits to snapshots are compared although each corrects the outputs in 
   expect_equal(table$rmse[1L], compare_fits(right, right)$rmse[1L])
   expect_gt(table$rmse[2L], 5 * table$rmse[1L])
 })
+
+test_that("a fit that keeps gross errors is trained on them", {
+  d <- tecator_meat[1:100, ]
+  d$fat[c(5, 21, 48, 77)] <- 999
+  fit <- suppressWarnings(flr(fat ~ absorb, d))
+  rmse <- compare_fits(fit, update(fit, method = "tikhonov"))$rmse
+  expect_lt(rmse[1], 4)
+  expect_gt(rmse[2], 20)
+})

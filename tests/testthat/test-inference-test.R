@@ -60,3 +60,15 @@ test_that("the kernels of a factor are tested together by anova", {
   expect_equal(anova(fit)$edf, c(1, sum(term_tests(fit)$edf)))
   expect_lt(anova(fit)$p.value[2L], 1e-6)
 })
+
+test_that("a wiggly slope on a few spectra is found, at no cost in size", {
+  withr::local_seed(1)
+  waves <- cos(outer(0:17, pi * (1:100 - 0.5) / 100))
+  draw <- function(size) {
+    scores <- matrix(rnorm(40 * 18), 40)
+    x <- (scores / rep(1:18, each = 40)) %*% waves
+    anova(flr(x, size * rowSums(scores[, 13:18]) + rnorm(40), lambda = 1))$p.value
+  }
+  expect_lt(median(replicate(10, draw(3))), 0.03)
+  expect_lt(mean(replicate(100, draw(0)) < 0.05), 0.11)
+})

@@ -213,3 +213,16 @@ test_that("the Jacobian of a field's filter is that of its matrix", {
   expect_gt(length(tuning(fit)$ar), 0L)
   expect_equal(-2 * c(logLik(fit)), exact)
 })
+
+test_that("another package's fit must be of the same response, and of counts only beside counts", {
+  d <- data.frame(z = sin(1:40), y = rep(c(1, 4, 2, 7), 10))
+  fit <- flr(y ~ z, d, family = poisson)
+  expect_identical(nrow(AIC(fit, glm(y ~ 1, poisson, d))), 2L)
+  expect_error(AIC(fit, lm(y ~ z, d)), "probabilities", class = "funkern_error_comparison")
+  expect_error(AIC(flr(y ~ z, d), lm(log(y) ~ z, d)), class = "funkern_error_comparison")
+})
+
+test_that("the negative binomial's deviance is finite at any mean", {
+  family <- glm_family(list(name = "negbin", link = "log"), 0.5)
+  expect_equal(family$dev.resids(3, 1e40, 1), 2 * (3 * log(3e-40) - 5 * log(5e-40)))
+})

@@ -34,3 +34,14 @@ test_that("data that have gone or changed are refused, and can be given", {
   expect_error(model.frame(fit), "`data`", class = "funkern_error")
   expect_equal(model.frame(fit, kept)$y, kept$y)
 })
+
+test_that("a frame is refused once a predictor has changed, or its data has another meaning", {
+  d <- tecator_meat[1:40, ]
+  fit <- flr(fat ~ absorb + protein, d)
+  d$protein <- 100 * d$protein
+  expect_error(model.frame(fit), class = "funkern_error_changed")
+  hidden <- (function(df) flr(fat ~ absorb, df))(d)
+  expect_error(model.frame(hidden), "could not be found", class = "funkern_error")
+  expect_error(cross_validate(with(d, flr(fat ~ absorb))), "give `data`", class = "funkern_error")
+  expect_identical(nrow(model.frame(hidden, d)), 40L)
+})

@@ -36,3 +36,46 @@ test_that("folds keep repeated scans together, as if their specimens were groups
     compare_fits(fit, tight, folds = (d$specimen - 1) %% 7)
   )
 })
+
+scanned <- function(specimens, draw) {
+  d <- data.frame(specimen = rep(seq_len(specimens), 3))
+  x <- t(apply(matrix(rnorm(specimens * 30), specimens), 1, cumsum))
+  d$x <- x[d$specimen, ] + rnorm(nrow(d) * 30, sd = 0.01)
+  d$y <- draw(specimens)[d$specimen]
+  d
+}
+
+test_that("inference takes repeated scans as groups, however many the rows", {
+  withr::local_seed(4)
+  for (specimens in c(40, 200)) {
+    d <- scanned(specimens, rnorm)
+    fit <- flr(y ~ x, d, lambda = 1, method = "tikhonov")
+    grouped <- update(fit, groups = specimen)
+    expect_equal(vcov(fit)[1, 1], vcov(grouped)[1, 1], tolerance = 0.15)
+    expect_equal(anova(fit)$p.value, anova(grouped)$p.value, tolerance = 0.1)
+  }
+})
+
+test_that("the leave-one-out error of copies is that of leaving out all of them", {
+  withr::local_seed(5)
+  once <- data.frame(y = rnorm(40), x = I(matrix(rnorm(400), 40)))
+  loo <- function(d) summary(flr(y ~ x, d, lambda = 1e-9, method = "tikhonov"))$loo.rmse
+  expect_equal(loo(once[rep(1:40, 3), ]), loo(once), tolerance = 1e-4)
+})
+
+test_that("repeated scans of cases do not pass for signal, and chance ties are no copies", {
+  withr::local_seed(6)
+  d <- scanned(60, function(n) rbinom(n, 1, 0.5))
+  fit <- flr(y ~ x, d, family = binomial)
+  expect_lte(max(copy_groups(fit)), 62)
+  expect_lt(tuning(fit)$edf, 5)
+  expect_lt(cross_validate(fit, 3)$metrics$auc, 0.7)
+  d$x <- matrix(rnorm(180 * 30), 180)
+  expect_gte(length(unique(copy_groups(update(fit, data = d)) %||% 1:180)), 176)
+})
+
+test_that("repeated scans do not narrow the limits for new curves", {
+  withr::local_seed(7)
+  d <- scanned(60, rnorm)
+  expect_lt(mean(screen_curves(flr(y ~ x, d), scanned(100, rnorm))$outside), 0.15)
+})

@@ -54,7 +54,7 @@ test_that("a few spectra show a narrow band under a large baseline", {
   expect_equal(coef(again), coef(fit), tolerance = 1e-4)
 })
 
-test_that("a fit that spends much of its sample weighs priors by the fifth power of GCV", {
+test_that("a fit that spends much of its sample weighs priors by the tenth power of GCV", {
   withr::local_seed(7)
   x <- matrix(rnorm(40 * 20), 40)
   y <- drop(x %*% rnorm(20)) + rnorm(40)
@@ -70,7 +70,7 @@ test_that("a fit that spends much of its sample weighs priors by the fifth power
     sum((y - hat %*% y)^2) / (40 - sum(diag(hat)))^2
   }, 1)
   paths <- factorise_paths(local, list(new_prior_set(diag(20), priors)))
-  expect_equal(hedge_chances(0:1, local, paths, c(0.05, 0.05), 1), unname(gcv^-5 / sum(gcv^-5)))
+  expect_equal(hedge_chances(0:1, local, paths, c(0.05, 0.05), 1), unname(gcv^-10 / sum(gcv^-10)))
 })
 
 test_that("exact data on very smooth curves stay exact under the derivatives' priors", {

@@ -208,3 +208,22 @@ test_that("the levels' blocks are factorised as each would be alone", {
   }
   expect_equal(factor$log_det, sum(vapply(each, function(a) log(det(a + diag(ridge))), 1)))
 })
+
+test_that("a random slope in years is that of years from their mean", {
+  withr::local_seed(6)
+  d <- data.frame(id = gl(30, 8), year = 2011:2018)
+  d$y <- rnorm(30)[d$id] + rnorm(30, sd = 0.4)[d$id] * (d$year - 2014.5) + rnorm(240, sd = 0.3)
+  fit <- flr(y ~ year + (year | id), d)
+  centred <- flr(y ~ year + (I(year - 2014.5) | id), d)
+  expect_equal(predict(fit, d[1:9, ]), predict(centred, d[1:9, ]))
+  expect_equal(summary(fit)$terms$sd, summary(centred)$terms$sd)
+})
+
+test_that("a new level's counts lie within their prediction interval", {
+  withr::local_seed(7)
+  draw <- function(id) data.frame(id, y = rpois(length(id), exp(3 + rnorm(max(id), sd = 0.8)[id])))
+  fit <- flr(y ~ (1 | id), draw(rep(1:150, 4)), family = poisson)
+  new <- draw(201:1200)
+  limits <- predict(fit, new, interval = "prediction")
+  expect_equal(mean(new$y >= limits[, 2] & new$y <= limits[, 3]), 0.95, tolerance = 0.04)
+})

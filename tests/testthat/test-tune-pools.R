@@ -90,3 +90,17 @@ test_that("a level whose rows have no weight, as in a fold, is left with the com
   expect_lt(errors[1], 0.07)
   expect_equal(errors[2], sd(d$y), tolerance = 0.05)
 })
+
+test_that("a new level's prediction interval allows for a kernel of its own", {
+  withr::local_seed(8)
+  draw <- function(levels, each) {
+    d <- data.frame(g = rep(levels, each = each))
+    d$x <- matrix(rnorm(nrow(d) * 10), nrow(d))
+    d$y <- rowSums(d$x) * rep(rnorm(length(levels), 1), each = each) + rnorm(nrow(d), sd = 0.3)
+    d
+  }
+  fit <- flr(y ~ fterm(x, by = g), draw(paste("old", 1:15), 25))
+  new <- draw(paste("new", 1:400), 1)
+  limits <- predict(fit, new, interval = "prediction")
+  expect_equal(mean(new$y >= limits[, 2] & new$y <= limits[, 3]), 0.92, tolerance = 0.08)
+})

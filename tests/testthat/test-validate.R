@@ -186,3 +186,22 @@ test_that("fields are held out whole, or in bands if they are few", {
   expect_equal(checked$predicted[checked$fold == 1L], expected[!is.na(expected)])
   expect_identical(cross_validate(fit, 4)$scheme, "4 folds of stretches")
 })
+
+test_that("a level of one row goes unscored, be it one of two or the reference", {
+  d <- tecator_meat[1:50, ]
+  for (rare in c("a", "z")) {
+    d$batch <- replace(rep("m", 50), 7, rare)
+    fit <- flr(fat ~ absorb + batch, d)
+    expect_warning(checked <- cross_validate(fit, 3), "Row 7", class = "funkern_warning_levels")
+    expect_identical(which(is.na(checked$predictions$predicted)), 7L)
+    expect_lt(checked$metrics$rmse, 6)
+  }
+  expect_error(cross_validate(fit, no_such_column), class = "funkern_error")
+})
+
+test_that("one wild response is named beside the scores that it decides", {
+  d <- tecator_meat[1:80, ]
+  d$fat[10] <- -999
+  checked <- cross_validate(flr(fat ~ absorb, d), 3, repeats = 2)
+  expect_output(print(checked), "decides the held-out error")
+})
