@@ -42,9 +42,10 @@
 #'
 #' * Those whose residuals, from a resistant fit without them, lie beyond a gap that no tail with a
 #'   mean would leave. They may be a quarter of the rows. The gap is a ratio of 2 for 13 rows or
-#'   more, of 10 for four and of 90 for two; what falls short is left to the loss. Ties at the
-#'   median, such as the zeros of a rare event, make no gap, and nor does a binary response. In a
-#'   series, a run of one value that is far longer than any other goes too, if it fits badly.
+#'   more, of 10 for four, of 90 for two and of 8,100 for one; what falls short is left to the loss.
+#'   Ties at the median, such as the zeros of a rare event, make no gap, and nor does a binary
+#'   response. In a series, a run of one value that is far longer than any other goes too, if it
+#'   fits badly.
 #' * Those that read a wild input which the outputs do not follow: a value of a series, a channel, a
 #'   scalar term or the variable of a smooth; a curve or image far higher, lower, rougher or flatter
 #'   than the rest; a stretch of a series that is stuck, or far larger than the rest; or spikes
@@ -52,8 +53,10 @@
 #'   a series read such a value, the values are set aside instead, and filled in.
 #'
 #' An error that lies within the range of the true values is found only in a series that has larger
-#' ones too. A nonlinear term may fit slipped decimals as a flat end of its surface. The inputs of
-#' [op_custom()] are not screened. Under a `family` only inputs are: a wild count is clipped.
+#' ones too. In a spiky input such as rain, slipped decimals are often missed in part, and then
+#' shrink the kernel. A nonlinear term may fit slipped decimals as a flat end of its surface. The
+#' inputs of [op_custom()] are not screened. Under a `family` only inputs are: a wild count is
+#' clipped.
 #'
 #' One warning of class `funkern_warning_screen` lists the rows, and `summary()`, `plot()` and
 #' `augment()` show them. They keep their fitted values and residuals, and do not count in `nobs()`.

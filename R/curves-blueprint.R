@@ -170,12 +170,26 @@ reference_model <- function(reference, grid, memo, name) {
   model
 }
 
+# A `grid` in other units may cover the fit's domain with a few of its points.
+warn_if_sliver <- function(grid, blueprint, arg) {
+  ends <- range(blueprint$grid)
+  inside <- sum(grid >= ends[1L] & grid <= ends[2L])
+  covers <- grid[1L] <= ends[1L] && grid[length(grid)] >= ends[2L]
+  if (covers && inside < min(length(grid), length(blueprint$grid)) / 2) {
+    warn(paste0(
+      "Only ", inside, " of the ", length(grid), " points of `", arg, "` lie in the fit's domain (",
+      describe_span(ends, blueprint$about), "), and the rest are not read.\nCheck the grid's units."
+    ), "grid")
+  }
+}
+
 #' Refuse, or warn of, curves that cover less of the domain than any in training
 #'
 #' @param x Curves.
 #' @inheritParams complete_curves
 #' @noRd
 check_spans <- function(x, blueprint, arg, numbers) {
+  if (!isTRUE(blueprint$training) && !is_ragged(x)) warn_if_sliver(common_grid(x), blueprint, arg)
   spans <- span_shares(x, blueprint$grid)
   short <- which(spans < min(0.95, blueprint$shortest) - 1e-9)
   if (length(short) == 0L) {

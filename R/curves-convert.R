@@ -45,7 +45,7 @@
 #' @param grid The grid, as in [curves()]. For a list it may be a list of grids, and for a data
 #'   frame the name of a column. Functional objects are evaluated or interpolated at this one, and
 #'   in a time series it replaces the times.
-#' @param id The name of the column that identifies the curves.
+#' @param id String: the name of the column that identifies the curves.
 #' @param value The name of a long table's column of values, or the names or numbers of a wide
 #'   table's.
 #' @param ... Not used.

@@ -9,8 +9,8 @@
 #'   eight curves get a colour each, and more are translucent. `col` may also be a variable with a
 #'   value per curve, for which `plot()` adds a key: a factor, flags or text colour by level, and
 #'   numbers by size. Whole numbers within the length of [palette()] are colours, as elsewhere in R.
-#' @param most The most curves to draw. If there are more, an evenly spread selection is drawn, and
-#'   `plot()` says so above the plot.
+#' @param most Whole number: the most curves to draw. If there are more, an evenly spread selection
+#'   is drawn, and `plot()` says so above the plot.
 #' @param xlab,ylab,xlim,ylim,type As in [plot.default()].
 #' @param ... Passed to [plot.default()] by `plot()`, and to [lines()] by `lines()`.
 #' @return `x`, invisibly.

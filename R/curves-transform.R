@@ -24,17 +24,17 @@
 #' over \eqn{2^{31}}{2^31} values. The same holds for `as.matrix()` and in a fit.
 #'
 #' @param x Curves, or anything that [as_curves()] takes.
-#' @param window The number of points in each local fit: odd, and above `degree`. By default about a
-#'   tenth of a curve's points, from 5 to 51.
-#' @param degree The degree of the polynomials, up to 6.
-#' @param width The window in the units of the grid, in place of `window`.
-#' @param order Which derivative, from 1 to 4.
+#' @param window Whole number: the number of points in each local fit: odd, and above `degree`. By
+#'   default about a tenth of a curve's points, from 5 to 51.
+#' @param degree Whole number: the degree of the polynomials, up to 6.
+#' @param width Number: the window in the units of the grid, in place of `window`.
+#' @param order Whole number: which derivative, from 1 to 4.
 #' @param grid For `curve_resample()`, the new points, or how many even ones. Otherwise the grid to
 #'   work on: a matrix with no grid takes it as its own, and other curves are first interpolated.
-#' @param max_gap The widest gap, in the units of the grid, to interpolate across.
+#' @param max_gap Number: the widest gap, in the units of the grid, to interpolate across.
 #' @param method `"linear"` joins the points by lines. `"auto"` uses local cubics instead on each
 #'   curve whose left-out points they predict at least twice as well.
-#' @param from,to The ends of the part to keep, included. By default those of the grid.
+#' @param from,to Numbers: the ends of the part to keep, included. By default those of the grid.
 #' @return A [curves] vector as long as `x`.
 #' @seealso [curve_msc()] for scatter correction.
 #' @examples

@@ -21,12 +21,12 @@
 #' A subset keeps all the original values in memory, until `c()` is called on it.
 #'
 #' @param x Curves.
-#' @param grid Points at which to interpolate linearly, with `NA` outside each curve's range. By
-#'   default nothing is interpolated, and curves on their own grids get a column for every point
-#'   that any of them has.
-#' @param long Give a row per observed point, with columns `id`, `s` and `value`?
+#' @param grid Numbers: points at which to interpolate linearly, with `NA` outside each curve's
+#'   range. By default nothing is interpolated, and curves on their own grids get a column for every
+#'   point that any of them has.
+#' @param long Flag: give a row per observed point, with columns `id`, `s` and `value`?
 #' @param row.names,optional As in [as.data.frame()].
-#' @param na.rm Average, at each point, over the curves that are observed there?
+#' @param na.rm Flag: average, at each point, over the curves that are observed there?
 #' @param ... Not used.
 #' @return `as.matrix()` gives a row per curve, with the grid as column names. `as.data.frame()`
 #'   gives one column of curves, or the long table. `mean()` gives one curve.

@@ -10,7 +10,7 @@
 #'
 #' @param values Numeric matrix with one row per curve, or a vector for one curve.
 #' @param grid Numbers, dates or date-times, one per column of `values`, in rising or falling order.
-#' @param label The name of the axis in plots, such as `"Wavelength (nm)"`.
+#' @param label String: the name of the axis in plots, such as `"Wavelength (nm)"`.
 #' @param x A `curves` object, or anything that [as_curves()] takes.
 #' @return `curves()` gives a vector of class `curves`. `curve_grid()` gives its grid as numbers, or
 #'   a list of grids when the curves have their own.

@@ -33,7 +33,12 @@ level_text <- function(x) {
 # The place of each label among some levels, or 0.
 level_codes <- function(x, levels) {
   distinct <- unique(x)
-  match(level_text(distinct), levels, 0L)[match(x, distinct)]
+  text <- level_text(distinct)
+  # factor() writes 100000 as 1e+05.
+  codes <- match(text, levels, 0L)
+  written <- which(codes == 0L)[grepl("^[0-9.]+e[+][0-9]+$", text[codes == 0L])]
+  codes[written] <- match(level_text(as.double(text[written])), levels, 0L)
+  codes[match(x, distinct)]
 }
 
 # The same for the user's labels of a random effect, which must all be among its levels.

@@ -33,7 +33,8 @@ on_scale <- function(result, fit, type, interval, level) {
   limits <- switch(interval,
     prediction = {
       new <- new_level_means(fit, result$fit, result$unseen)
-      lapply(c(1 - level, 1 + level) / 2, response_quantiles, fit, new$mean, se^2 + new$variance)
+      tails <- c(1 - level, 1 + level) / 2
+      lapply(tails, response_quantiles, fit, new$mean, se^2 + new$variance, result$weight %||% 1)
     },
     confidence = if (type == "response") lapply(result[c("lwr", "upr")], mean_within, link)
   )
@@ -124,10 +125,18 @@ glm_residuals <- function(fit, type) {
   )
 }
 
-# The share of the deviance about a constant mean that a fit explains.
+# The share of the deviance about a constant, with any offset, that a fit explains.
 explained_deviance <- function(fit) {
   y <- fit$design$block$y
   weight <- fit$design$block$weight %||% rep.int(1, length(y))
-  null <- sum(family(fit)$dev.resids(y, rep.int(weighted.mean(y, weight), length(y)), weight))
+  object <- family(fit)
+  deviance <- function(mean) sum(object$dev.resids(y, mean, weight))
+  null <- if (is.null(fit$offset)) {
+    deviance(rep.int(weighted.mean(y, weight), length(y)))
+  } else {
+    ends <- range(row_values(fit)$predictor[weight > 0] - fit$offset[weight > 0]) + c(-1, 1)
+    at <- function(level) min(deviance(fitted_means(fit, level + fit$offset)), 1e300, na.rm = TRUE)
+    optimize(at, ends, tol = 1e-8)$objective
+  }
   if (isTRUE(null > 0)) 1 - sum(glm_residuals(fit, "deviance")^2) / null else NA_real_
 }

@@ -20,6 +20,9 @@ anchor_at_start <- function(view, controls) {
       "Keep the intercept, or use a link that suits the sign of the response."
     )
   }
+  if (family$link == "log" && totals[["squares"]] / totals[["rows"]] > 100^2) {
+    stop_input("offset", "is far too large for the logarithm of a mean.", "Give log() of it.")
+  }
   theta[1L] <- view$design$model$intercept * (start - totals[["offset"]] / totals[["rows"]])
   ratio <- max(mean((y - mean)^2) / object$variance(mean), 1e-290)
   loss <- controls$reused$choices$loss %||% start_loss(controls, totals, ratio, mean)
@@ -35,15 +38,15 @@ pulled_in <- function(y, family) {
   c(y, if (all(y == 0) || is_binomial(family)) 0.5)
 }
 
-# The rows in use, their weight, how many are not whole numbers, and not single cases; and their
-# offsets.
+# The rows in use, their weight, how many are not whole numbers, and not whole numbers of like
+# cases; and their offsets, with the squares of those.
 block_response_totals <- function(block) {
   used <- used_rows(block)
   y <- block$y[used]
   c(
     rows = length(used), weight = sum(block$weight), fractions = sum(y != round(y)),
-    offset = sum(block$offset[used]),
-    shares = sum(y != 0 & y != 1 | (block$weight[used] %||% 1) != 1)
+    offset = sum(block$offset[used]), squares = sum(block$offset[used]^2),
+    shares = sum(y != 0 & y != 1 | (block$weight[used] %||% 1) %% 1 != 0)
   )
 }
 

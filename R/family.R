@@ -25,7 +25,9 @@
 #' @section Standard errors:
 #' They come from the scores, as in [funkern-inference], so they allow for overdispersion under
 #' every family, and for serial correlation in a series. No filter is applied: `ar` only decides
-#' whether the tuning allows for that correlation too.
+#' whether the tuning allows for that correlation too. So a series that drifts needs a smooth of
+#' time, or its tests are too bold. Whole `weights` on a yes-or-no response count like cases, as in
+#' a table of frequencies.
 #'
 #' @param family A family as in [glm()]: an object, a function or its name. It may be `gaussian`,
 #'   `binomial`, `poisson`, `Gamma`, `inverse.gaussian` or a quasi family, with any link that
@@ -120,3 +122,6 @@ glm_family <- function(family, excess = family$excess) {
 needs_positive_predictor <- function(family) {
   !is.null(family) && family$variance != "constant" && !is_binomial(family) && family$link != "log"
 }
+
+# Do a fit's weights count like cases, as the frequencies of a table do?
+counts_cases <- function(fit) isTRUE(fit$state$anchor$binary) && any(fit$design$block$weight > 1)

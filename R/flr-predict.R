@@ -15,12 +15,15 @@
 #' @param newdata A data frame or list with the variables of the formula. If the model has one
 #'   variable, as after `flr(x, y)`, its curves or matrix will do. `NULL` means the training rows.
 #' @param interval `"confidence"` for the mean response, or `"prediction"` for a new one.
-#' @param level The coverage of the interval.
+#' @param level Number: the coverage of the interval.
 #' @param se.fit `TRUE` to return standard errors too.
 #' @param type `"response"` is the mean, and `"link"` the linear predictor of a `family`. On that
 #'   scale `"terms"` gives each term's contribution, centred on its training mean if the model
 #'   has an intercept.
 #' @param terms With `type = "terms"`, the labels or numbers of the terms wanted; all by default.
+#' @param weights Numeric vector: for a prediction interval, each row's weight or number of trials.
+#'   `NULL` takes those of the fit's call, if `newdata` has their columns, and otherwise the mean
+#'   weight or one trial.
 #' @param ... Must be empty.
 #' @return A named vector with one prediction per row, in order, or with an interval a matrix with
 #'   columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that `fit`, `se.fit`, `df` and
@@ -38,7 +41,8 @@
 predict.funkern_flr <- function(object, newdata = NULL,
                                 interval = c("none", "confidence", "prediction"), level = 0.95,
                                 se.fit = FALSE, # nolint: object_name.
-                                type = c("response", "terms", "link"), terms = NULL, ...) {
+                                type = c("response", "terms", "link"), terms = NULL,
+                                weights = NULL, ...) {
   check_no_dots(...)
   object <- check_fit(object)
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
@@ -48,6 +52,7 @@ predict.funkern_flr <- function(object, newdata = NULL,
   if (type == "terms") {
     return(predict_terms(object, rows, request, terms))
   }
+  if (interval == "prediction") request$weight <- new_weights(object, newdata, rows, weights)
   result <- predict_columns(object, rows$columns, request, new = !is.null(newdata))
   result <- on_scale(shift_prediction(result, rows$offset %||% 0), object, type, interval, level)
   fit <- if (interval == "none") result$fit else do.call(cbind, result[c("fit", "lwr", "upr")])
@@ -71,7 +76,30 @@ predict_columns <- function(fit, columns, request, new) {
     none <- double()
     return(list(fit = none, se = none, lwr = none, upr = none, df = NA_real_, sigma = NA_real_))
   }
-  predict_block(fit, new_block(NULL, columns), request$interval, request$level, request$se, new)
+  block <- c(new_block(NULL, columns), list(new_weight = request$weight))
+  predict_block(fit, block, request$interval, request$level, request$se, new)
+}
+
+# The weight of each complete one of some `rows`, or NULL: that `given`, or that of the fit's call.
+new_weights <- function(fit, newdata, rows, given) {
+  if (is.null(given) && is.null(newdata)) {
+    return(if (all(given_weights(fit) > 0)) given_weights(fit))
+  }
+  read <- function(expr) {
+    names <- free_variables(expr)
+    if (length(names) && all(names %in% names(newdata))) {
+      evaluate_variable(expr, newdata, thaw_scope(fit$blueprint$recipe$scope), "weights")
+    }
+  }
+  trials <- if (is_binomial(fit$design$model$family)) read(fit$blueprint$formula[[2L]])
+  weights <- given %||% if (is.matrix(trials)) rowSums(trials) else read(fit$call[["weights"]])
+  if (!is.null(weights)) {
+    if (!is.numeric(weights) || !length(weights) %in% c(1L, length(rows$at))) {
+      stop_input("weights", "must be a number for each row.", "Give one for each, or one for all.")
+    }
+    weights <- rep_len(weights, length(rows$at))[!is.na(rows$at)]
+    replace(weights, !is.finite(weights) | weights <= 0, NA)
+  }
 }
 
 #' The training rows of a fit

@@ -3,7 +3,8 @@
 # A coarse first fit to a design of points, which takes the noise as white. Gross errors are looked
 # for here, since whitening would spread each along its curve. It gives the selection of points to
 # set `aside`, and their `table` if there are any; the numbers of `curves` and of `points`; a
-# `sample` of the errors; and the share of the curves' smooth variation that it has `spent`.
+# `sample` of the errors; and the share of the curves' smooth variation that it has `spent`. From
+# memory it has each curve's median error, as `errors`, for those `rows` of the data.
 response_pilot <- function(design, controls) {
   own <- fit_controls()
   design <- plan_elimination(design, own)
@@ -15,10 +16,11 @@ response_pilot <- function(design, controls) {
   aside <- if (screens(controls)) join(wild_curves(curves), pilot$design$screen$rows)
   tables <- if (any(lengths(aside) > 0L)) each_block(whole, aside_points, theta, aside)
   table <- do.call(rbind, as.list(tables))
-  free <- sum(kernel_sizes(design$model)[kernel_names(design$model) == "(Intercept)"])
+  free <- sum(kernel_edf(pilot$job, pilot$estimate)[kernel_names(design$model) == "(Intercept)"])
   list(
     aside = aside, table = table, curves = length(sizes), points = sum(sizes) - NROW(table),
     sample = error_sample(whole, theta, aside),
+    errors = if (!is.null(design$block)) curves[[1L]]$error, rows = design$block$curve,
     spent = min(max(pilot$estimate$edf - free, 0) / sum(pmin.int(sizes, coarse_size)), 0.75)
   )
 }
@@ -31,6 +33,30 @@ block_curve_errors <- function(block, theta) {
     weight = block$weight[cumsum(block$segments)] %||% rep.int(1, length(block$segments)),
     error = pmax.int(run_medians(errors, block$segments), 1e-8 * noise_size(block$y))
   )
+}
+
+# As `has_unequal_scales()`, for whole curves: do the ranks of a `pilot`'s errors follow the
+# `scalars`?
+has_unequal_curves <- function(pilot, scalars) {
+  known <- which(!is.na(pilot$errors))
+  if (length(known) < 10L) {
+    return(FALSE)
+  }
+  ranks <- rank(pilot$errors[known]) - (length(known) + 1) / 2
+  found <- qr(cbind(1, scalars[pilot$rows[known], , drop = FALSE]))
+  share <- sum(qr.fitted(found, ranks)^2) / max(sum(ranks^2), 1)
+  found$rank > 1L && share > max(qchisq(0.95, found$rank - 1L) / length(known), 1 / 20)
+}
+
+# Some `points` with each curve at about the same size. A few noisy curves would else set the
+# noise's shape, and be whitened far better than the error of their own mean.
+with_even_curves <- function(points) {
+  owner <- point_owners(points)
+  squares <- ave(points$value^2, owner)
+  typical <- median(squares)
+  count <- points$sizes[owner]
+  points$value <- points$value / sqrt((count * squares / (typical + 1e-290) + 1) / (count + 1))
+  points
 }
 
 # The selection of the points of the `curves` that are wild as a whole. A curve is one draw, so as

@@ -13,8 +13,8 @@
 #'   `"prediction"` one for a new curve.
 #' @param level,conf.level A number: the band's coverage.
 #' @param se.fit,se_fit A flag: add the standard errors?
-#' @param at The grid of the result, within that of the response. `NULL` is the response's grid, or
-#'   one that spans its curves if each has its own.
+#' @param at Numbers: the grid of the result, within that of the response. `NULL` is the response's
+#'   grid, or one that spans its curves if each has its own.
 #' @param type `"response"`, the only one. For `weights()`, `"prior"` gives those of the call, and
 #'   `"huber"` each curve's mean Huber weight.
 #' @param data A data frame: the training data, whose rows are matched by name.

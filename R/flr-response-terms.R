@@ -9,7 +9,7 @@ coarse_size <- 8L
 
 # The axis t: the `grid` on which results are shown, its `about`, and `knots` at quantiles of the
 # points of the curves' `own` block. The intercept is not penalised, so there are five points or
-# more to a knot.
+# more to a knot, unless the curves are `sparse`: most knots of a curve then have no point.
 response_axis <- function(own, label) {
   y <- own$curves
   points <- weighted_points(own)
@@ -24,7 +24,10 @@ response_axis <- function(own, label) {
       "Give a matrix, for one fit per column."
     )
   }
-  list(grid = grid, knots = knots, about = curve_about(y), label = curve_about(y)$label %||% "t")
+  list(
+    grid = grid, knots = knots, about = curve_about(y), label = curve_about(y)$label %||% "t",
+    sparse = mean(points$sizes[points$sizes > 0L]) < length(knots) / 2
+  )
 }
 
 # The nodes that a surface starts with, for so many `points`. A spline's error asks for about the
@@ -49,11 +52,12 @@ lacks_nodes <- function(fit, nodes) {
 response_model <- function(units, axis, nodes, shapes = NULL) {
   own <- units$design$model
   axis$shapes <- shapes
+  free <- own$intercept && !axis$sparse
   scalars <- Map(function(name, term, column) {
     new_term(
       "varying",
-      name = name, term = term + 1L, domain = varying_domain(axis, term == 0L), source = 1L,
-      column = column, about_t = axis$about
+      name = name, term = term + 1L, domain = varying_domain(axis, free && term == 0L),
+      source = 1L, column = column, about_t = axis$about
     )
   }, own$scalar_names, units$assign, seq_along(units$assign))
   kernels <- Map(function(kernel, source) {
@@ -68,7 +72,7 @@ response_model <- function(units, axis, nodes, shapes = NULL) {
   list(
     scalar_names = character(), intercept = FALSE, spacing = 1, operator = FALSE,
     kernels = unname(do.call(c, kernels)), response = own$response,
-    unpenalised = as.integer(own$intercept)
+    unpenalised = as.integer(free)
   )
 }
 

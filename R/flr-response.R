@@ -54,7 +54,10 @@ fit_curves <- function(units, axis, controls) {
   }
   pilot <- response_pilot(less_level(design, plan$level), controls)
   plan$aside <- pilot$aside
-  noise <- response_noise(pilot$sample, axis, pilot$spent)
+  unequal <- has_unequal_curves(pilot, units$design$block$columns[[1L]]$values)
+  if (unequal && adapts(controls)) controls$gamma <- "diverging"
+  even <- if (unequal) with_even_curves else identity
+  noise <- response_noise(even(pilot$sample), axis, pilot$spent)
   nodes <- controls$reused$choices$nodes %||% first_nodes(units, pilot$points)
   # Each pass is under the noise that the last one left, and as fine as that one asked for.
   for (pass in 1:3) {
@@ -65,9 +68,9 @@ fit_curves <- function(units, axis, controls) {
     fit <- fit_whitened(design, noise, controls)
     sample <- error_sample(plain_view(design), fit$theta)
     finer <- is.null(controls$reused) && lacks_nodes(fit, nodes)
-    if (pass == 3L || !finer && !noise_has_shrunk(noise, sample)) break
+    if (pass == 3L || !finer && !noise_has_shrunk(noise, even(sample))) break
     if (finer) nodes <- min(4 * nodes, most_nodes[["surface"]])
-    noise <- response_noise(sample, axis, pilot$spent)
+    noise <- response_noise(even(sample), axis, pilot$spent)
   }
   fit$tuning$choices$nodes <- nodes
   if (!is.null(pilot$table)) pilot$table$t <- axis_values(pilot$table$t, axis$about)

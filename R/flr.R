@@ -1,4 +1,4 @@
-#' Regress a number on curves
+#' Regression on curves
 #'
 #' Fits the functional linear model
 #' \deqn{y = z'a + \sum_k \int x_k(s) \phi_k(s) ds + e,}
@@ -53,7 +53,8 @@
 #'   With `na.exclude`, fitted values and residuals are padded with `NA`.
 #' @param ... Must be empty.
 #' @param x,y In place of `formula` and `data`, and in their positions if unnamed: curves, or
-#'   anything that [as_curves()] takes, and a numeric response with one value per curve.
+#'   anything that [as_curves()] takes, and the response: a vector or two-level factor with a value
+#'   per curve, a matrix with a column per response, or curves.
 #' @return A fit of class `funkern_flr`. A matrix response gives a named list with one fit per
 #'   column, in which columns with the same rows share their factorisation: see [funkern-several].
 #' @seealso [predict.funkern_flr()], and `vignette("getting-data-in")`.
@@ -183,6 +184,7 @@ fit_response <- function(response, frame, rows, prepared, source, controls, na_a
     offset = if (in_memory) prepared$offset, na.action = if (in_memory) rows$omitted,
     row_names = if (in_memory) unique_names(take_rows(frame$row_names, rows$used))
   )
+  warn_if_constant_levels(fit)
   if (!in_memory) fit$design$blueprint$fitted <- TRUE
   detach_loader(fit)
 }

@@ -1,7 +1,8 @@
 #' funkern: slope functions and operator kernels from curves
 #'
-#' `flr()` regresses a number on curves. `learn_kernel()` estimates the kernel of an operator from
-#' its inputs and outputs. Both tune themselves and resist heavy-tailed noise.
+#' `flr()` regresses a number, a count, a case or a curve on curves. `learn_kernel()` estimates the
+#' kernel of an operator from its inputs and outputs. Both tune themselves and resist heavy-tailed
+#' noise.
 #'
 #' @section Options:
 #' `funkern.threads` is the number of threads that passes over the data may use. The default is 2,

@@ -29,7 +29,7 @@
 #'
 #' @param object A fit from [flr()] or [learn_kernel()].
 #' @param ... More fits, to compare with it.
-#' @param test Accepted as in [anova.glm()], and not used: the terms decide the test.
+#' @param test String: accepted as in [anova.glm()], and not used: the terms decide the test.
 #' @return A data frame of class `anova` with a row per term: its degrees of freedom `edf`, the
 #'   `statistic` (F, or \eqn{Q} over its null mean) and the `p.value`. The kernels of a term
 #'   with a factor `by` are tested together. Each [nonlinear term][funkern-nonlinear] adds a last

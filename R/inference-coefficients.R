@@ -12,7 +12,7 @@
 #'
 #' @param object A fit from [flr()] or [learn_kernel()].
 #' @param parm Names or numbers of coefficients, as in [coef()]; all by default.
-#' @param level The intervals' coverage.
+#' @param level Number: the intervals' coverage.
 #' @param ... Not used.
 #' @return `vcov()` gives a square matrix, and `confint()` a matrix with two columns. Aliased
 #'   coefficients get `NA`. `sigma()` gives a number.

@@ -103,8 +103,12 @@ comparison_folds <- function(fits, rows, folds, kept = TRUE) {
   } else {
     max(labels)
   }
+  if (is.null(labels) && is.null(block$segments)) {
+    block$fold <- dealt_folds(block$group %||% seq_along(rows), count)
+  }
   gap <- max(unlist(lapply(fits, function(fit) integral_sizes(fit$design$model))), 1L)
-  masks <- lapply(fold_masks(block, count, gap = gap), function(mask) {
+  turns <- if (is.null(first$segments)) 1L else max(vapply(fits, fold_turns, 1L, count))
+  masks <- lapply(fold_masks(block, count, gap = gap, turns = turns), function(mask) {
     replace(mask, "scored", list(mask$scored & kept))
   })
   masks <- Filter(function(mask) any(mask$scored), masks)

@@ -15,7 +15,7 @@
 #'   variable, and a random effect at its levels. A grid of dates takes and gives dates, as in
 #'   [kernel_effect()]. For a [surface][funkern-surfaces], `list(s = , t = )` gives every pair, and
 #'   an axis that is left out is whole; a data frame of `s` and `t` gives its rows.
-#' @param level The band's coverage, or `NULL` for the estimate alone.
+#' @param level Number: the band's coverage, or `NULL` for the estimate alone.
 #' @param band `"pointwise"` covers each value with probability `level`, on average along the
 #'   kernel. `"simultaneous"` covers all of them at once.
 #' @param reference For a [nonlinear term][funkern-nonlinear], the value of its input at which it is

@@ -17,13 +17,13 @@
 #' step of over 5% of the grid that is five times as long as those around it.
 #'
 #' @inheritParams coef_curve
-#' @param from,to The range; by default the whole grid.
+#' @param from,to Numbers: the range; by default the whole grid.
 #' @param change The change in the input: one number, a value for each grid point, a
 #'   vectorised function of `s`, or a single curve, such as the difference of two.
 #' @param cumulative `TRUE` gives the integral from `from` to each grid point up to `to`.
-#' @param level The intervals' coverage. Each holds on its own.
-#' @param at For a [nonlinear term][funkern-nonlinear], values of its input; by default its range.
-#'   Each gives the effect of holding the input there in place of at the `reference`.
+#' @param level Number: the intervals' coverage. Each holds on its own.
+#' @param at Numbers: for a [nonlinear term][funkern-nonlinear], values of its input; by default its
+#'   range. Each gives the effect of holding the input there in place of at the `reference`.
 #' @param exponentiate Flag. `TRUE` turns the estimate and its limits into a ratio, for a model of
 #'   the response's logarithm. `se` stays on the scale of the logarithm.
 #' @return A data frame of `from`, `to`, `estimate`, `se`, `lower` and `upper`. A nonlinear term has

@@ -14,6 +14,7 @@ block_sandwich <- function(block, plan, gram) {
   z <- project_rows(block, plan$basis[, plan$formed, drop = FALSE])
   rows <- list(
     z = z, weight = weight, psi = noise$psi,
+    cases = if (plan$binary) pmax.int(block$prior %||% 1, 1) else 1,
     leverage = weight * (row_squares(z) + level_variances(block, plan$levels)),
     own = weight * row_squares(z[, seq_len(plan$scalars), drop = FALSE]),
     moves = move_scores(block, plan, noise$contrast, weight)
@@ -77,11 +78,12 @@ weighted_gram <- function(block, plan, z, weight) {
 
 # The meat of independent rows. A squared residual has mean (1 - h) sigma^2. Scaling it by 1 + h and
 # adding h^2 sigma^2 restores that as HC2 does, and stays right at h = 1, where the residual says
-# nothing.
+# nothing. A row may stand for several like `cases`.
 row_meat <- function(block, plan, rows) {
   leverage <- rows$leverage
   if (!plan$small) leverage <- leverage + (plan$edf - plan$scalars) / plan$count
-  score <- rows$weight * rows$psi
+  leverage <- leverage / rows$cases
+  score <- rows$weight * rows$psi / sqrt(rows$cases)
   squares <- score^2 * (1 + leverage) + rows$weight * (leverage * rows$gain)^2 * plan$variance
   moves <- rows$moves * sqrt(1 + leverage)
   cross <- vapply(seq_len(ncol(moves)), function(k) {
@@ -110,14 +112,15 @@ cluster_meat <- function(block, plan, rows, cluster) {
   scores[, unformed] <- scores[, unformed] * inflation^(2 * power)
   list(
     meat = fast_cross(cbind(scores, rowsum(rows$moves, cluster) * inflation)),
-    hidden = hidden_variance(plan, rows, cluster), sizes = relative_moments(rowSums(scores^2), plan)
+    hidden = hidden_variance(rows, cluster), sizes = relative_moments(rowSums(scores^2), plan)
   )
 }
 
 # A column that lives in one cluster fits its noise away, so the model must stand in: by H^4, which
-# is near what two terms of the series below leave out. A scalar may be so, or a smooth of time.
-hidden_variance <- function(plan, rows, cluster) {
-  z <- if (plan$timed) rows$z else rows$z[, seq_len(plan$scalars), drop = FALSE]
+# is near what two terms of the series below leave out. A scalar may be so, a smooth of time, or the
+# kernel of an input that moves only once.
+hidden_variance <- function(rows, cluster) {
+  z <- rows$z
   hidden <- matrix(0, ncol(z), ncol(z))
   for (g in which(rowsum(rows$weight * row_squares(z), cluster) > 0.5)) {
     inside <- cluster == g

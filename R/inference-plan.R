@@ -1,8 +1,5 @@
 # What a pass over a fit's rows needs to know of the fit.
 
-# With fewer curves than this, stretches of output points serve as the clusters.
-fewest_curves <- 10L
-
 # The most values that are formed of a block's rows in a basis: 64 MB.
 most_formed <- 2^23
 
@@ -54,16 +51,16 @@ centred_plan <- function(fit, centers, shift) {
     random = state$random, levels = state$random$levels,
     centers = centers, theta = fit$theta - (state$level %||% 0), edf = edf,
     variance = noise_variance(fit), stretch = stretch_length(fit),
-    in_memory = keeps_rows(fit),
+    in_memory = keeps_rows(fit), binary = isTRUE(state$anchor$binary),
     wide = isTRUE(fit$design$block$size < sum(dense_sizes(fit$design$model)))
   ))
   # Where the data give under 1% of the precision, the model's variance stands in for the rows'.
   informed <- max(sum(plan$leverage > 0.01), 1L)
   model <- fit$design$model
   # A smooth along an operator's curves or stretches may owe all of a value to one of them.
-  plan$timed <- model$operator && state$groups == 0 && any(vapply(model$kernels, is_effect, NA))
+  timed <- model$operator && state$groups == 0 && any(vapply(model$kernels, is_effect, NA))
   plan$small <- state$count * width <= 2^21 || state$count < max(width, 50 * edf) ||
-    (!model$operator || plan$timed) && state$count * informed <= most_formed
+    (!model$operator || timed) && state$count * informed <= most_formed
   # Large data has no row of much leverage, unless a scalar column singles it out.
   plan$formed <- seq_len(if (plan$small) informed else plan$scalars)
   # Centring is undone by the opposite centres.
@@ -88,21 +85,6 @@ residual_df <- function(fit) max(fit$state$count - fit$tuning$edf, 1)
 # The variance of one row's pseudo-response, without the engine's allowance for clustering.
 noise_variance <- function(fit) {
   fit$state$variance * max(fit$state$size - fit$tuning$edf, 1) / residual_df(fit)
-}
-
-# The length of the stretches that serve as clusters when curves are few; else NULL. About 40
-# stretches keep the variance estimate steady, and longer ones take in the correlation that the
-# filter leaves or, for a test function, makes.
-stretch_length <- function(fit) {
-  state <- fit$state
-  if (fit$design$model$operator && state$groups == 0 && state$curves < fewest_curves) {
-    # A tile of a field is short for its number of cells, so it gets as many as it can.
-    axes <- fit$design$model$dimension %||% 1L
-    longest <- if (axes == 1L) 4 * sqrt(state$count)
-    count <- if (is_correlated_field(fit)) wide_tile_count else 40
-    window <- 4^axes * length(all_taps(fit$controls$test_function))
-    as.integer(max(min(state$count / count, longest), min(window, state$count / fewest_curves), 1))
-  }
 }
 
 # Changes in the kernels alone, with what the scalar terms would then take up: for centred rows, and

@@ -1,22 +1,4 @@
-# A block's rows as inference sees them: their clusters, their noise, and products with a basis.
-
-# Each row's cluster, numbered from 1 within the block; NULL if the rows are independent.
-row_clusters <- function(block, plan) {
-  if (!is.null(block$group)) {
-    cluster <- match(block$group, unique(block$group))
-  } else if (is.null(block$segments)) {
-    return(NULL)
-  } else if (is.null(plan$stretch)) {
-    cluster <- row_curves(block)
-  } else if (!is.null(block$lattice)) {
-    cluster <- row_tiles(block, plan$stretch)
-  } else {
-    used <- pmax.int(cumsum(rep_len((block$weight %||% 1) > 0, block$size)), 1L)
-    last <- max(used, 1L)
-    cluster <- as.integer(((used - 1) * max(round(last / plan$stretch), 1)) %/% last) + 1L
-  }
-  if (max(cluster, 0L) < block$size) cluster
-}
+# A block's rows as inference sees them: their noise, and products with a basis.
 
 # A block's rows as the loss sees them: each one's Huber weight `share`, its working residual `psi`,
 # and for a calibrated fit the `contrast` that lighter clipping adds to that.

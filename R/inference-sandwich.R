@@ -9,6 +9,7 @@
 # `leverage` of `block_sandwich()`.
 sandwich_errors <- function(fit) {
   pass <- row_pass(fit)
+  pass$plan$period <- shared_period(fit, pass)
   plan <- pass$plan
   sums <- over_blocks(sliced_view(pass$view), block_sandwich, plan, is.null(fit$state$moments))
   sums$moments <- c(fit$state$moments, sums$moments)

@@ -14,7 +14,7 @@
 #'   shares of successes.
 #'
 #' @param object A fit from [flr()] or [learn_kernel()], to data in memory.
-#' @param nsim The number of simulations.
+#' @param nsim Whole number: the number of simulations.
 #' @param seed `NULL` draws from the current random stream. A whole number gives repeatable draws,
 #'   and leaves that stream as it was.
 #' @param ... Must be empty.

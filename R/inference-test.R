@@ -21,6 +21,7 @@ score_test <- function(fit, terms, probes = test_probes(fit, terms), free = NULL
   plan <- fit$inference$pass$plan
   twins <- cbind(twin_directions(fit, terms), free)
   null <- null_fit(plan, fit$inference$moments, terms, probes, twins)
+  null$modelled <- !has_rows(fit) || counts_cases(fit) || rests_on_model(fit, terms)
   test <- weighted_test(fit, null, attr(probes, "weight"))
   # In a few wide rows, as of spectra, even a strong signal may lie in the later probes alone. So a
   # test with equal weights gets a tenth of the level.
@@ -32,15 +33,26 @@ score_test <- function(fit, terms, probes = test_probes(fit, terms), free = NULL
   c(edf = sum(fit$tuning$term_edf[terms]), test)
 }
 
+# Is over half of the noise in some kernels hidden from the residuals? Each direction then lies in
+# one cluster, and a change of signs can show nothing.
+rests_on_model <- function(fit, terms) {
+  errors <- fit$inference
+  own <- seq_along(fit$theta) %in% unlist(kernel_columns(fit$design$model)[terms])
+  size <- function(x) sum(diagonal(gram_within(errors$moments, scalars_taken_out(fit, x * own))))
+  !is.null(errors$hidden) && size(errors$hidden) > size(errors$sampling)
+}
+
 # The test of a `null` fit along its directions, each with a `weight`.
 weighted_test <- function(fit, null, weight) {
   pass <- fit$inference$pass
   moments <- fit$inference$moments
   null$directions <- scale_columns(null$directions, sqrt(weight))
-  sums <- if (has_rows(fit)) {
+  sums <- if (!null$modelled) {
     over_blocks(pass$view, block_test_sums, pass$plan, null)
+  } else if (has_rows(fit)) {
+    white_test_sums(moments, null, fit$state$variance)
   } else {
-    white_test_sums(moments, null, fit$state$count - null$edf)
+    white_test_sums(moments, null, (moments$yy - null$explained) / (fit$state$count - null$edf))
   }
   # The null fit takes a share of the variance from the residuals, and none from the statistic.
   edf <- null$edf + level_spending(fit, sums)
@@ -149,13 +161,12 @@ block_test_sums <- function(block, plan, null) {
   )
 }
 
-# The same for white noise on `dof` degrees of freedom, whose many rows each count for little.
-white_test_sums <- function(moments, null, dof) {
+# The same for white noise of a `variance`, whose many rows each count for little.
+white_test_sums <- function(moments, null, variance) {
   second <- gram_within(moments, null$directions)
-  variance <- max((moments$yy - null$explained) / dof, 1e-290)
-  total <- crossprod(null$directions, moments$b) / sqrt(variance)
   list(
-    total = total, second = second, fourth = 0 * second, sixth = 0, clusters = Inf, noise = c(0, 0)
+    total = drop(crossprod(null$directions, moments$b)) / sqrt(max(variance, 1e-290)),
+    second = second, fourth = 0 * second, sixth = 0, clusters = Inf, cells = 0, noise = c(0, 0)
   )
 }
 

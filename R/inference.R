@@ -30,15 +30,17 @@
 #' * the `groups`, if given. Fewer than five is an error;
 #' * otherwise the rows of [flr()]. If a fifth of those in memory are copies, with one response and
 #'   nearly one curve, as repeated scans of a specimen are, each set of copies is a group;
-#' * for [learn_kernel()], the curves if there are at least ten, and otherwise 40 or more stretches
-#'   of consecutive points. Scores are those of the filtered equation, so the clusters need only
-#'   absorb the correlation that the autoregression misses.
+#' * for [learn_kernel()], the curves if there are at least ten, and five for each kernel; otherwise
+#'   about 40 stretches of consecutive points. Scores are those of the filtered equation, so the
+#'   clusters need only absorb the correlation that the autoregression misses;
+#' * or periods of time across all the curves, if those are in memory and their residuals at equal
+#'   times are correlated, as in neighbouring towns.
 #'
 #' Scores are corrected for leverage, as in HC2 and CR2. The `groups` get the jackknife that leaves
 #' each out in turn, which holds with as few as five. Quantiles are Student's with Satterthwaite's
-#' degrees of freedom. A coefficient that only one cluster informs gets the variance of the model.
-#' A fit from [normal_equations()] has no rows, so its intervals assume white noise of equal
-#' variance.
+#' degrees of freedom. A coefficient or a kernel that only one cluster informs gets the variance of
+#' the model, also in its test. A fit from [normal_equations()] has no rows, so its intervals assume
+#' white noise of equal variance.
 #'
 #' @section Prediction intervals:
 #' They take the quantiles of the leave-one-out residuals. If the residuals' size changes with the
@@ -50,7 +52,8 @@
 #' at a peak and more where the kernel is flat. Both bands can miss at a jump that no prior has
 #' found, and wherever the kernel has detail that the curves cannot resolve. Under noise that is
 #' both very skewed and unequal, an integral's interval can be too short, as a t interval for a mean
-#' is. All intervals take `u` as exact, and do not cover the bias from noisy inputs.
+#' is. A series' own past, beside a level for each series, is understated by about one over their
+#' length. All intervals take `u` as exact, and do not cover the bias from noisy inputs.
 #' `vignette("inference")` lists the other weak cases.
 #'
 #' @seealso [coef_curve()], [kernel_effect()], [vcov.funkern_fit()], [anova.funkern_fit()],

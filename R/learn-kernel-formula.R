@@ -50,6 +50,7 @@ formula_setup <- function(given, intercept, data, caller, chunks, max_gap, famil
     row_formulas(given$call, caller, names(data)), chunks, max_gap, family, model$table
   )
   setup$blueprint$formula <- bare_formula(terms)
+  if (!setup$record$timed && is.data.frame(data)) check_unread_times(data, setup$record)
   c(setup, list(response = setup$record$output$arg))
 }
 
@@ -61,6 +62,7 @@ split_formula <- function(terms, data, env) {
     which(attr(terms, "factors")[, k] > 0L)
   })
   if (1L %in% unlist(members)) stop_own_response()
+  check_no_lag(exprs, env)
   special <- operator_variables(exprs)
   has_operator <- vapply(members, function(inside) any(inside %in% special), NA)
   if (!any(has_operator)) {
@@ -104,6 +106,18 @@ operator_variables <- function(exprs) {
     }
   }
   which(vapply(exprs, call_name, "") %in% constructors)
+}
+
+# That of stats only relabels a series' times, so in a table it would shift nothing.
+check_no_lag <- function(exprs, env) {
+  called <- unlist(lapply(exprs, free_names))
+  lags <- "lag" %in% called[names(called) == "function"]
+  if (lags && identical(look_up("lag", env, "function"), lag)) {
+    stop_input(
+      "formula", "has lag(), which does not move the values of a table.",
+      "Write lagged(x, 1:3), or for one lag fterm(x, operator = op_lag(1))."
+    )
+  }
 }
 
 join_calls <- function(exprs, name) Reduce(function(a, b) call(name, a, b), exprs)

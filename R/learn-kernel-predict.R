@@ -28,7 +28,7 @@
 #'   for lags, curves may have another spacing, and are then interpolated linearly. A radial
 #'   kernel is read at the offsets of fields with any spacing. For a fit by formula, a table.
 #' @param interval `"none"`, `"confidence"` for the mean, or `"prediction"` for a new output.
-#' @param level The intervals' coverage.
+#' @param level Number: the intervals' coverage.
 #' @param se.fit Flag: return standard errors too?
 #' @param type `"response"` for the mean, `"link"` for the linear predictor of a `family`, or
 #'   `"terms"` for each kernel's contribution to that.

@@ -104,20 +104,20 @@
 #' @inheritParams funkern-controls
 #' @inheritParams funkern-families
 #' @param intercept Flag. `NULL` fits one except for the nonlocal and aggregation operators.
-#' @param ar Order of the noise's autoregression along `x`. `NULL` chooses it, except for
-#'   snapshots; 0 is white noise.
+#' @param ar Whole number: order of the noise's autoregression along `x`. `NULL` chooses it, except
+#'   for snapshots; 0 is white noise.
 #' @param outliers Whether the Huber loss resists single `"points"` or whole `"curves"`.
 #' @param covariates One-sided formula of scalar terms as for [lm()], and of
 #'   [smooths][funkern-smooths] and [random effects][funkern-random].
-#' @param offset A known part of the output.
+#' @param offset Numbers shaped like `f`: a known part of the output.
 #' @param data Data frame or list that holds the other variables. With a formula it holds them all,
 #'   and may be [chunks()] of such tables.
 #' @param time Numbers, dates or date-times of a series; in order, except with a formula. Skipped
 #'   steps become gaps. Supports are then in its units: see the section on time.
-#' @param smooth Width, in the units of the grid, of a test function that averages both sides of
-#'   the equation along `x`. It cuts the bias from noise in `u`, and sets `ar = 0`. `NULL` chooses
-#'   it from the data for an `f` made by [snapshot_pairs()], and is otherwise 0: `u` is exact.
-#'   For snapshots, a width above 0 also brings in the other remedies described there.
+#' @param smooth Number: width, in the units of the grid, of a test function that averages both
+#'   sides of the equation along `x`. It cuts the bias from noise in `u`, and sets `ar = 0`. `NULL`
+#'   chooses it from the data for an `f` made by [snapshot_pairs()], and is otherwise 0: `u` is
+#'   exact. For snapshots, a width above 0 also brings in the other remedies described there.
 #' @param max_gap Whole number: the longest gap in an input that is filled, in steps. 0 fills none,
 #'   and `NULL` chooses: see the section on gaps.
 #' @param series With a formula, a label for each row that tells the series apart.
@@ -224,6 +224,7 @@ learn_kernel <- function(u, f, operator, method = "huber", penalty = "auto", lam
   }
   fit <- fit_with_gaps(prepare, estimate, max_gap)
   warn_set_aside(list(fit))
+  warn_if_short_dynamics(fit)
   fit
 }
 

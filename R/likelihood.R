@@ -18,6 +18,9 @@
 #' [anova()][anova.funkern_fit] or [compare_fits()]. A response of curves has no likelihood, nor has
 #' a fit from `learn_kernel()` whose `smooth` is above 0.
 #'
+#' The degrees of freedom do not charge for choosing the penalty, so AIC keeps a useless smooth or
+#' kernel about one time in three. `anova()` and `BIC()` are stricter.
+#'
 #' @section Robust fits:
 #' A fit that clips gives each row the density
 #' \deqn{(1 - \epsilon) f(y) + \epsilon g(y).}{(1 - eps) f(y) + eps g(y).}

@@ -9,7 +9,8 @@
 #'   autoregression or the test function, as the loss sees it. `"loo"` is the filtered residual that
 #'   a row would have if the fit left it out, at the same tuning. `"deviance"`, `"pearson"` and
 #'   `"working"` are as in [glm()]. With a `family`, `"filtered"` is Pearson's, and `"loo"` is a
-#'   working residual. For `coef()`, `"channel"` gives [weights per channel][funkern-channels].
+#'   working residual. For `coef()`, `"kernel"` gives each kernel's values, and `"channel"` [weights
+#'   per channel][funkern-channels].
 #' @param ... Must be empty, except for `coef()` and `nobs()`, which ignore it.
 #' @return `coef()`: the scalar coefficients, `NA` where aliased, and then each kernel's values on
 #'   its grid, with names like `absorb(850)`.

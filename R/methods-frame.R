@@ -5,7 +5,7 @@
 #' and refuses data that has changed. There is no `model.matrix()`: see `predict(type = "terms")`.
 #'
 #' @param x,formula A fit from [flr()] or [learn_kernel()].
-#' @param data The data that was fitted, if it is no longer where the call says.
+#' @param data Data frame or list: the data that was fitted, if it is no longer where the call says.
 #' @param ... For `terms()`, passed to [terms.formula()]. Otherwise not used.
 #' @return `terms()` gives a terms object. `model.frame()` gives a data frame with a row for each
 #'   row or output point that has a fitted value: the response, the other variables and any

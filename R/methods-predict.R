@@ -1,7 +1,7 @@
 #' Predict the rows of a block
 #'
 #' @param fit A `funkern_fit`.
-#' @param block List made by `new_block()`.
+#' @param block List made by `new_block()`, with any `new_weight` for each row's noise.
 #' @param interval String: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level Number.
 #' @param se Flag.
@@ -23,12 +23,17 @@ predict_block <- function(fit, block, interval = "none", level = 0.95, se = FALS
   result$se <- sqrt(squared_lengths(block, narrow_factor(errors$factor)) + own)
   result[c("df", "sigma")] <- list(errors$df, sigma(fit))
   if (interval != "none") {
-    if (interval == "prediction") result$unseen <- unseen_variances(fit, block)
+    if (interval == "prediction") {
+      result[c("unseen", "weight")] <- list(unseen_variances(fit, block), block[["new_weight"]])
+    }
     reach <- if (interval == "confidence" || !is.null(fit$design$model$family)) {
       lapply(c(-1, 1) * qt((1 + level) / 2, errors$df), `*`, result$se)
     } else {
       se <- sqrt(result$se^2 + result$unseen)
-      widen_quantiles(fit, noise_quantiles(fit, level, result$fit)$outputs, se, level)
+      # All is worked out at the mean weight, at which the fit's error is so many times as large.
+      root <- if (is.null(result$weight)) 1 else sqrt(result$weight * fit$state$weight_scale)
+      ends <- noise_quantiles(fit, level, result$fit)$outputs
+      lapply(widen_quantiles(fit, ends, se * root, level), `/`, root)
     }
     result[c("lwr", "upr")] <- lapply(reach, `+`, result$fit)
   }

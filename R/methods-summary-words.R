@@ -37,6 +37,9 @@ describe_limits <- function(fit) {
     if (any(fit$aliased)) {
       paste0("Aliased with other scalar terms: ", enumerate(model$scalar_names[fit$aliased]), ".")
     },
+    if (!is.null(fit$inference$pass$plan$period)) {
+      "The series share their noise at equal times, so the errors are clustered by time."
+    },
     describe_separation(fit), describe_filling(fit), describe_overhang(fit),
     unlist(Map(describe_knots, model$kernels, fit$tuning$term_edf)),
     unlist(lapply(seq_along(model$kernels), describe_identification, fit = fit)),
@@ -195,7 +198,7 @@ gamma_reason <- function(fit) {
   } else if (identical(given, "diverging")) {
     "from the diverging rule, which clips ever less as the data grow"
   } else if (fit$tuning$gamma > efficient) {
-    paste0("raised from ", format_each(efficient), " because clipping more would bias the kernel")
+    paste0("raised from ", format_each(efficient), ", since more clipping would distort the fit")
   } else {
     "chosen for a low variance under this noise"
   }

@@ -19,7 +19,7 @@
 #' the data cannot tell.
 #'
 #' @param object,x A fit from [flr()] or [learn_kernel()], or its summary.
-#' @param digits The number of significant digits.
+#' @param digits Whole number: the number of significant digits.
 #' @param ... Passed to [printCoefmat()] when a summary is printed, and otherwise not used.
 #' @return `print()` returns `x`, invisibly. `summary()` returns a list of class `summary_funkern`:
 #'

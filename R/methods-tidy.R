@@ -5,7 +5,7 @@
 #' @param x A fit from [flr()] or [learn_kernel()].
 #' @param type `"coefficients"` for a row per element of `coef()`, or `"terms"` for the test of each
 #'   kernel.
-#' @param conf.int,conf.level Add pointwise confidence limits, and at what level?
+#' @param conf.int,conf.level Flag and number: add pointwise confidence limits, and at what level?
 #' @param ... Not used.
 #' @return A data frame.
 #'

@@ -1,7 +1,9 @@
 # The noise's autoregression, from the residuals of a fit.
 
-# The highest order that is tried.
-most_ar <- 8L
+# The highest order that is tried, which spans a year of months or a day of hours. A long filter is
+# slow, so past `usual_ar` it must take a tenth off the variance, as a season does.
+most_ar <- 25L
+usual_ar <- 8L
 
 # Neighbours further apart than a year of days are not compared.
 longest_gap <- 366L
@@ -72,6 +74,8 @@ spaced_autoregression <- function(sums, lags, choose, share) {
 yule_walker <- function(correlation, pairs, choose) {
   ar <- best <- numeric()
   gain <- best_gain <- 0
+  usual <- seq_along(correlation) <= usual_ar
+  if (choose && all(correlation[!usual]^2 < 0.1)) correlation <- correlation[usual]
   for (order in seq_along(correlation)) {
     earlier <- correlation[seq_along(ar)]
     partial <- (correlation[order] - sum(ar * rev.default(earlier))) / (1 - sum(ar * earlier))
@@ -85,6 +89,7 @@ yule_walker <- function(correlation, pairs, choose) {
       best <- ar
       best_gain <- gain
     }
+    if (order == usual_ar) best_gain <- best_gain - pairs[order] * log(0.9)
   }
   best
 }

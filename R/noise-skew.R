@@ -74,7 +74,8 @@ squared_bias <- function(job, estimate, margin) {
 # sample, so gamma then diverges. The first rise needs strong evidence of bias, and later ones only
 # measure what is left of it.
 revise_gamma <- function(job, estimate) {
-  if (any(!adapts(job$controls), length(job$gammas) > 4L, Inf %in% job$gammas)) {
+  widest <- identical(gamma_rule(job), "widest")
+  if (any(!adapts(job$controls), length(job$gammas) > 4L, widest)) {
     return(NULL)
   }
   estimate <- read_noise(job, estimate, estimate$loss$gamma)
@@ -83,6 +84,9 @@ revise_gamma <- function(job, estimate) {
   tail <- profile$sizes[profile$wide] - profile$sizes[edges]
   if (!isTRUE(tail[1L] > 0)) {
     return(NULL)
+  }
+  if (has_unequal_scales(job, estimate)) {
+    return(replace(job, "unequal", estimate$loss$gamma))
   }
   margin <- if (is.null(job$gammas)) 3.5 else 0
   bias <- squared_bias(job, estimate, margin)
@@ -107,6 +111,33 @@ block_size_score <- function(block, theta, loss, mean) {
   block_adjoint(block, abs(working_residuals(block, theta, loss)) - mean)
 }
 
+# The system's products with the residuals' sizes, as the `score`, and those sizes' `variance`.
+size_scores <- function(job, estimate) {
+  profile <- estimate$profile
+  edge <- quantile_edge(profile, 0.85)
+  mean <- profile$sizes[edge] / profile$total
+  loss <- new_loss(profile$gamma[edge])
+  sizes <- over_blocks(job$view, block_size_score, estimate$theta, loss, mean)
+  list(
+    score = crossprod(estimate$system$basis, sizes),
+    variance = max((profile$squares[edge] - mean * profile$sizes[edge]) / estimate$size, 1e-300)
+  )
+}
+
+# Does the noise's scale follow the scalar terms, at the 1% level and by a twentieth of the variance
+# of its sizes? The efficient gamma would then clip nearly all of a noisy group, and leave its mean
+# to the few rows inside. In a large sample those are enough.
+has_unequal_scales <- function(job, estimate) {
+  count <- length(job$scalars) - job$model$intercept
+  if (count == 0L || job$moments$count > 5000) {
+    return(FALSE)
+  }
+  sizes <- size_scores(job, estimate)
+  # The factor is triangular, and the scalar columns come first.
+  effects <- crossprod(estimate$system$inverse, sizes$score)[job$model$intercept + seq_len(count)]
+  sum(effects^2) / sizes$variance > max(qchisq(0.99, count), count + estimate$size / 20)
+}
+
 # The share of the way to move along each direction. Skewed noise biases the constant, and a scalar
 # effect whenever the noise's shape depends on its column, which few samples can rule out. A kernel
 # moves only if the noise's scale changes along it, which the sizes of the residuals show far more
@@ -117,13 +148,8 @@ calibration_shares <- function(job, estimate, directions) {
   if (skewed == 0) {
     return(NULL)
   }
-  profile <- estimate$profile
-  edge <- quantile_edge(profile, 0.85)
-  mean <- profile$sizes[edge] / profile$total
-  variance <- max((profile$squares[edge] - mean * profile$sizes[edge]) / estimate$size, 1e-300)
-  loss <- new_loss(profile$gamma[edge])
-  sizes <- over_blocks(job$view, block_size_score, estimate$theta, loss, mean)
-  unequal <- belief(crossprod(directions, crossprod(estimate$system$basis, sizes))^2 / variance)
+  sizes <- size_scores(job, estimate)
+  unequal <- belief(crossprod(directions, sizes$score)^2 / sizes$variance)
   evidence <- drop(crossprod(directions, contrast_score(job, estimate)))^2 / contrast$variance
   signals <- 1L + seq_along(job$columns)
   shares <- unequal * evidence / (evidence + 1)

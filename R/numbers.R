@@ -130,6 +130,8 @@ read_numbers <- function(x, arg, columns = NULL, also = NULL) {
 text_remedy <- function(text, row, also) {
   if (grepl("[;\t|]", text)) {
     "Read the file with its own separator, as with read.csv2() or `sep =`."
+  } else if (grepl("^[0-9]{4}-[0-9]{2}-[0-9]{2}", text)) {
+    "If the values are dates, convert them with as.Date() or as.POSIXct()."
   } else if (grepl("^[-+]?[0-9][0-9.]*,[0-9]", text)) {
     "For decimal commas read the file with `dec = \",\"`; remove marks between thousands."
   } else {

@@ -52,9 +52,9 @@
 #'   `x + reach[2]`. One number `r` means `c(-r, r)`.
 #' @param boundary `"interior"` uses only the output points whose whole window of the input is
 #'   observed. `"zero"` takes the input as zero beyond its ends, and `"periodic"` wraps it around.
-#' @param period For a periodic boundary. By default the period is the number of points times the
-#'   spacing. Give it when the last point repeats the first, which is then counted once. It
-#'   holds for every axis of fields.
+#' @param period Number: for a periodic boundary. By default the period is the number of points
+#'   times the spacing. Give it when the last point repeats the first, which is then counted once.
+#'   It holds for every axis of fields.
 #' @param by A variable, by name or as a one-sided formula, looked up first in the `data` of
 #'   [learn_kernel()] and `predict()`. A number multiplies the term at the output's position, and a
 #'   factor gives one kernel for each level.

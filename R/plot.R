@@ -34,7 +34,7 @@ fit_panel_style <- list(bty = "l", font.main = 1L, cex.main = 1.1)
 #' @param which Names or numbers of panels, or `"all"`. Several share a page, nine at most. A single
 #'   panel leaves the layout alone, so that [lines()] and `par(mfrow = )` work with it.
 #' @param term Numbers or names of the kernels to show. By default, all.
-#' @param level The coverage of the band.
+#' @param level Number: the coverage of the band.
 #' @param band `"pointwise"`, `"simultaneous"` or `"none"`.
 #' @param at For a [surface][funkern-surfaces], `list(t = )` or `list(s = )` draws slices at those
 #'   values in place of the heat map.

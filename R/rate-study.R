@@ -18,7 +18,7 @@
 #' @param fit A function of a simulation that returns a fit, or the estimated kernel as values on
 #'   the truth's grid. The default is the tamed least squares estimator with the population spectrum
 #'   and [optimal_ncomp()] components.
-#' @param reps The number of replicates at each size, at least 2.
+#' @param reps Whole number: the number of replicates at each size, at least 2.
 #' @param error A function of the estimate's values and the simulation that returns one number, at
 #'   least 0. The default is the squared \eqn{L^2(\rho)} distance from the truth.
 #' @param exponent The theoretical slope, for comparison. For the default `error` it is that of

@@ -32,6 +32,21 @@ pack_series <- function(series, at, axis, room) {
   list(slot = slot, axis = axis)
 }
 
+# A series' own past is correlated with its errors about its own level, which biases the kernel by
+# about one over the series' length (Nickell, 1981). That matters once it rivals the standard error.
+warn_if_short_dynamics <- function(fit) {
+  state <- fit$state
+  steps <- state$count / state$curves
+  levels <- length(fit$aliased) + sum(fit$tuning$term_edf[state$random$kernels])
+  many <- state$curves > steps / 4 && levels > max(state$curves / 2, 2)
+  if (many && has_table(fit) && reads_own_response(fit)) {
+    warn(paste0(
+      "The response's own past stands beside a level for each series, of about ", round(steps),
+      " steps.\nIts effect is then too low, by about ", format_each(1.5 / steps, 1L), "."
+    ), "bias")
+  }
+}
+
 # The series that each slot lies in or follows; 0 on an axis with no panel.
 slot_series <- function(slot, axis) findInterval(slot, axis$panel$first)
 

@@ -130,7 +130,28 @@ counted_rows <- function(series, known) {
   list(order = order, series = series$code[order], at = at, axis = axis)
 }
 
-# The same for rows with times. The longest series sets the step, and each has its own origin.
+# A table whose rows are taken as consecutive steps may have a column of times that says otherwise.
+check_unread_times <- function(data, record) {
+  dated <- vapply(data, inherits, NA, c("Date", "POSIXct"))
+  named <- tolower(names(data)) %in% c("time", "date") & vapply(data, is.numeric, NA)
+  columns <- Filter(function(x) length(x) == length(record$order), data[dated | named])
+  inside <- diff(record$output$code) == 0L
+  steps <- lapply(columns, function(x) na.omit(diff(as.double(x)[record$order])[inside]))
+  rising <- vapply(steps, function(x) all(x >= 0), NA)
+  name <- names(steps)[which.max(rising)]
+  remedy <- paste0("Give `time = ", name, "`, and `series` if the table holds several.")
+  if (length(steps) && !any(rising)) {
+    stop_input("time", paste0("is not given, and the column `", name, "` is out of order."), remedy)
+  }
+  forward <- if (length(steps)) steps[[name]][steps[[name]] > 0]
+  if (any(forward > 1.5 * min(forward, Inf))) {
+    problem <- paste0("The rows are taken as consecutive steps, but `", name, "` skips some.\n")
+    warn(paste0(problem, remedy), "time")
+  }
+}
+
+# As `counted_rows()`, for rows with times. The longest series sets the step, and each has its own
+# origin.
 timed_rows <- function(time, series, known) {
   time <- table_times(without_times(time), known)
   numbers <- grid_numbers(time, "time")

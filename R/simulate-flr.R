@@ -23,16 +23,16 @@
 #' | `"contaminated"` | \eqn{Z}, multiplied by 15 with probability 0.05 |
 #' | `"unequal"` | \eqn{e^{0.6 m} (e^Z - e^{1/2})}, with \eqn{m} the signal at unit variance |
 #'
-#' @param n The number of curves. With `points`, it may ask for at most 5e8 values.
-#' @param beta The kernel's smoothness, above 0.
-#' @param r,decay The rate and the type of the eigenvalues' decay, as in [minimax_rate()]. By
-#'   default `r` is 1 for polynomial decay and 0.25 for exponential decay.
-#' @param noise The kind of noise.
-#' @param sigma The scale of the noise, at least 0.
-#' @param df For t and Pareto noise, above 1: moments of lower order are finite, so the variance is
-#'   infinite up to 2.
-#' @param intercept The intercept \eqn{a}.
-#' @param points The number of grid points, from 8 to 4096.
+#' @param n Whole number: the number of curves. With `points`, it may ask for at most 5e8 values.
+#' @param beta Number: the kernel's smoothness, above 0.
+#' @param r,decay Number and string: the rate and the type of the eigenvalues' decay, as in
+#'   [minimax_rate()]. By default `r` is 1 for polynomial decay and 0.25 for exponential decay.
+#' @param noise String: the kind of noise.
+#' @param sigma Number: the scale of the noise, at least 0.
+#' @param df Number: for t and Pareto noise, above 1: moments of lower order are finite, so the
+#'   variance is infinite up to 2.
+#' @param intercept Number: the intercept \eqn{a}.
+#' @param points Whole number: the number of grid points, from 8 to 4096.
 #' @return A list of class `funkern_simulation`: the curves `x`, the response `y`, both again in the
 #'   data frame `data`, the noiseless response `mean`, the true kernel `truth` as a curve, the
 #'   population `spectrum`, and `intercept`, `beta`, `noise` and `sigma`.

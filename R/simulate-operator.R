@@ -22,13 +22,13 @@
 #'
 #' @inheritSection sim_flr Smoothness
 #' @inheritParams sim_flr
-#' @param example The operator.
-#' @param noise The distribution of the independent errors at the grid points.
-#' @param sigma The level of the white noise, at least 0. Each point has variance
+#' @param example String: the operator.
+#' @param noise String: the distribution of the independent errors at the grid points.
+#' @param sigma Number: the level of the white noise, at least 0. Each point has variance
 #'   `sigma^2 * points^dimension`, for either distribution.
-#' @param points The number of grid points in one period: even, from 8 to 4096. On fields the
-#'   most is 512 along each of two axes, or 96 along each of three.
-#' @param dimension 1 for curves, or 2 or 3 for [fields][as_fields()].
+#' @param points Whole number: the number of grid points in one period: even, from 8 to 4096. On
+#'   fields the most is 512 along each of two axes, or 96 along each of three.
+#' @param dimension Whole number: 1 for curves, or 2 or 3 for [fields][as_fields()].
 #' @return A list of class `funkern_simulation`: the curves or fields `u` and `f`, the `operator`,
 #'   the noiseless outputs `mean`, the true kernel `truth` as a curve, the population `spectrum`,
 #'   and `beta`, `noise` and `sigma`.

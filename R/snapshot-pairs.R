@@ -40,7 +40,7 @@
 #'   may be uneven, and may be text or digits as for `time` in [learn_kernel()]. Dates count in
 #'   days, date-times in seconds, and a `difftime` in its own units.
 #' @param order 1 or 2: the order of the time derivative.
-#' @param groups The trajectory of each snapshot. `NULL` means that there is one.
+#' @param groups Vector: the trajectory of each snapshot. `NULL` means that there is one.
 #' @param screen Flag: replace a movie's hot pixels, with a warning? These are cells that jump in
 #'   one frame by five times the change of their neighbours, and of 99% of the frame. They get the
 #'   value that the adjacent frames and cells imply.

@@ -12,7 +12,7 @@
 #'
 #' @param x From [normal_spectrum()] or [as_spectrum()].
 #' @param which One or more panels. By default, all that are available.
-#' @param ncomp The most eigenfunctions to draw.
+#' @param ncomp Whole number: the most eigenfunctions to draw.
 #' @param ... Graphical parameters for each panel's frame, such as `main` or `xlim`.
 #' @return `x`, invisibly.
 #' @examples

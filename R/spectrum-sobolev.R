@@ -16,9 +16,10 @@
 #'   Curves on another grid are interpolated. A matrix holds one function per row. On a box, a
 #'   function takes `s` and `t`, and a matrix of the box's shape is one function.
 #' @param spectrum From [normal_spectrum()] or [as_spectrum()].
-#' @param beta The smoothness, at least 0. With 0 the norm is that of \eqn{L^2(\rho)}, and with 1
-#'   that of the normal operator's reproducing kernel Hilbert space.
-#' @param ncomp The number \eqn{n} of leading eigenfunctions to keep. `NULL` keeps all.
+#' @param beta Number: the smoothness, at least 0. With 0 the norm is that of \eqn{L^2(\rho)}, and
+#'   with 1 that of the normal operator's reproducing kernel Hilbert space.
+#' @param ncomp Whole number: the number \eqn{n} of leading eigenfunctions to keep. `NULL` keeps
+#'   all.
 #' @return `sobolev_norm()` gives one norm, not its square, per function. `sobolev_project()` gives
 #'   values on the spectrum's grid: curves for curves, a matrix for a matrix, and otherwise a
 #'   vector.

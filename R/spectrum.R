@@ -38,8 +38,8 @@ new_spectrum <- function(values, functions, grid, weights, density, decay = NULL
 #'   for each.
 #' @param density The density \eqn{\rho} on the functions' grid: a number, a vector, a function or a
 #'   curve. `NULL` is 1.
-#' @param decay The type of decay, which selects the estimator's test. `NULL` takes the one that
-#'   fits better.
+#' @param decay String: the type of decay, which selects the estimator's test. `NULL` takes the one
+#'   that fits better.
 #' @return An object of class `funkern_spectrum`: a list of `values`, `functions` (curves), `grid`,
 #'   the quadrature `weights`, `density`, and `decay` (`type`, `r`, `a` and `b`).
 #' @seealso [plot.funkern_spectrum()], [sobolev_norm()], [minimax_rate()]

@@ -7,10 +7,10 @@
 #' | `nonlinear = TRUE` | see [funkern-nonlinear] | lag or position, value |
 #' | `flr(Y ~ x)`, `Y` curves | `Y(t)` is the integral of `phi(s, t) x(s)` | grids of `x`, `Y` |
 #'
-#' A surface combines with other terms, `by`, the robust loss, every family and [chunks()].
-#' [coef_curve()] gives its values and band on any grid, and `anova()` and `summary()` test that it
-#' is zero. `plot()` and `autoplot()` draw a heat map, with dots where the band excludes zero, or
-#' with `at` some slices.
+#' A surface combines with other terms, `by`, the robust loss, [chunks()] and, unless the response
+#' is curves, every family. [coef_curve()] gives its values and band on any grid, and `anova()` and
+#' `summary()` test that it is zero. `plot()` and `autoplot()` draw a heat map, with dots where the
+#' band excludes zero, or with `at` some slices.
 #'
 #' @section Priors:
 #' Each candidate prior is the product of one prior from each axis, so the two may differ in
@@ -49,10 +49,11 @@
 #' | `(1 \| id)`, `(z \| id)` | a random curve for each level | `s` for the level, `t` |
 #'
 #' Terms are numbered: the functional ones and smooths, the scalar columns, `"(Intercept)"`, and the
-#' random effects. The intercept is not penalised, nor is the level of any other scalar's curve. A
-#' smooth is always penalised, so its `df` only bounds its size. A random curve is a sum of up to
-#' eight smooth functions, each with its own variance, which `coef()` and [tuning()] show as
-#' `id[1]`, `id[2]` and so on. `plot()` draws the random curves when `term` names them.
+#' random effects. The intercept is penalised only if the curves are sparse, and the level of a
+#' scalar's curve never. A smooth is always penalised, so its `df` only bounds its size. A random
+#' curve is a sum of up to eight smooth functions, each with its own variance, which `coef()` and
+#' [tuning()] show as `id[1]`, `id[2]` and so on. `plot()` draws the random curves when `term` names
+#' them.
 #'
 #' [`predict()`][predict.funkern_response], `fitted()`, `residuals()` and `simulate()` give curves,
 #' and `nobs()` counts them. [kernel_effect()] integrates a surface along `s`, and [compare_fits()]

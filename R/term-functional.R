@@ -6,8 +6,8 @@
 #'
 #' @param x Curves, a matrix with a row per curve, or anything else that [as_curves()] takes.
 #'   With an `operator`, a numeric variable.
-#' @param grid For a matrix, the position of each column. Curves that have a grid are resampled on
-#'   this one; long gaps in a shared grid are still filled as in [curves-gaps].
+#' @param grid Numbers: for a matrix, the position of each column. Curves that have a grid are
+#'   resampled on this one; long gaps in a shared grid are still filled as in [curves-gaps].
 #' @param penalty The penalty of this term, such as `pen_sobolev(2)`. `NULL` takes that of the fit.
 #' @param lambda One number: the weight of this term's penalty. `NULL` takes that of the fit.
 #' @param by A numeric variable that multiplies the term, or a factor, which gives one slope per
@@ -101,7 +101,7 @@ term_value.funkern_fterm <- function(term, value, label) {
 #' Put curves on the grid of an `fterm()`, and leave their long gaps for the fit to fill
 #'
 #' @param x Curves.
-#' @param grid The user's grid, or NULL.
+#' @param grid Numbers: the user's grid, or NULL.
 #' @param zero Flag: is each curve zero outside its span, so that its ends must stay where they are?
 #' @noRd
 on_term_grid <- function(x, grid, zero) {

@@ -4,7 +4,8 @@
 #' in any order. In its formula `lagged(x, lags)` adds
 #' \eqn{\sum_k \phi_k x_{t - k}}{the sum over k of phi_k x[t - k]}. It is short for
 #' `fterm(x, operator = op_lag(lags))`, and [fterm()] takes any other [operator][operators] too.
-#' Other terms are as for [lm()], `offset()` included, or are [smooths][funkern-smooths].
+#' Other terms are as for [lm()], `offset()` included, or are [smooths][funkern-smooths] or [random
+#' effects][funkern-random].
 #'
 #' A kernel is named after its `x`, with the level appended under a factor `by`. Terms that share an
 #' `x` append their `by` too. `lagged(x, lags):z` means `by = z`. There is an intercept unless the
@@ -21,7 +22,8 @@
 #' `time` is read as [learn_kernel()] describes, and the longest series sets its step. A row that
 #' is absent is a gap, like a row of `NA`. Without `time`, the rows of each series are consecutive
 #' steps in the table's order, unless the variables are `ts`, `zoo` or `xts` series. `data` may be
-#' such a series with named columns.
+#' such a series with named columns. A column of dates, or one named `time`, is never read unasked,
+#' but is an error if it is out of order.
 #'
 #' A repeated time within a series is an error, and so is a missing time or label. So is a term such
 #' as `cumsum(x)` that would read across series, or rows that are out of order.
@@ -59,7 +61,10 @@ lagged <- function(x, lags, ..., boundary = c("interior", "zero", "periodic")) {
   check_required(x, lags)
   operator <- op_lag(lags, boundary)
   if (length(lags) < 2L) {
-    stop_input("lags", "holds only one lag.", "Give them all, as in 0:7 for lags up to 7.")
+    stop_input(
+      "lags", "holds only one lag.",
+      "Give them all, as in 0:7. For lag 7 alone write fterm(x, operator = op_lag(7))."
+    )
   }
   replace(fterm(x, operator = operator, ...), "x", list(substitute(x)))
 }

@@ -1,9 +1,9 @@
 #' Random effects
 #'
 #' A term with a bar adds an effect for each level of a grouping variable to the formula of [flr()],
-#' or to the covariates of [learn_kernel()]. The effects are normal, with mean zero and a standard
-#' deviation that is estimated by restricted likelihood. The formula code reads the bar, so it means
-#' the same whether or not lme4 is attached. Between logical values it stays an "or".
+#' or to the formula or covariates of [learn_kernel()]. The effects are normal, with mean zero and a
+#' standard deviation that is estimated by restricted likelihood. The formula code reads the bar, so
+#' it means the same whether or not lme4 is attached. Between logical values it stays an "or".
 #'
 #' * `(1 | id)` adds an intercept for each level of `id`: a factor, text, numbers or dates.
 #' * `(0 + t | id)` adds a slope in `t`, or if `t` is a factor an effect for each of its levels.
@@ -118,3 +118,18 @@ term_labels.funkern_random <- function(term, fit) {
   )
 }
 # nolint end
+
+# Cases that never change within a level have no finite variance between levels.
+warn_if_constant_levels <- function(fit) {
+  block <- fit$design$block
+  for (k in if (isTRUE(fit$state$anchor$binary) && keeps_rows(fit)) fit$state$random$kernels) {
+    counts <- rowsum(cbind(block$y, 1 - block$y), block$columns[[k + 1L]]$values)
+    if (all(counts[, 1L] * counts[, 2L] == 0) && sum(counts[, 1L] > 1) >= 3L) {
+      name <- fit$design$model$kernels[[k]]$domain$label
+      warn(paste0(
+        "The response never changes within a level of `", name, "`, so its variance has no ",
+        "estimate, and tests are too bold.\nGive `groups = ", name, "` in place of the effect."
+      ), "levels")
+    }
+  }
+}

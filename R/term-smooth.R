@@ -1,9 +1,9 @@
 #' Smooth terms
 #'
 #' `s(x, by, k, df, period)` adds a smooth function of a number or a date to the formula of [flr()],
-#' or to the covariates of [learn_kernel()]. The formula code reads it, and no function `s` is
-#' exported, so it means the same whether or not mgcv is attached. A function `s` of your own keeps
-#' its meaning.
+#' or to the formula or covariates of [learn_kernel()]. The formula code reads it, and no function
+#' `s` is exported, so it means the same whether or not mgcv is attached. A function `s` of your own
+#' keeps its meaning.
 #'
 #' | Argument | Type | Meaning |
 #' | --- | --- | --- |

@@ -26,11 +26,11 @@
 #'
 #' The prediction error of \eqn{\hat f} is \eqn{\|\Gamma^{1/2} (\hat f - f)\|} in both.
 #'
-#' @param n Sample sizes.
-#' @param kappa Above 0: the noise has a moment of order `1 + kappa`. Finite variance is 1.
-#' @param source The exponent \eqn{r}, at least 0. In the \eqn{L^2} setting it is half of the `beta`
-#'   of [sobolev_norm()] and [sim_flr()].
-#' @param capacity In \eqn{(0, 1]}: the [effective_dim()] of \eqn{T} grows no faster than
+#' @param n Numbers: sample sizes.
+#' @param kappa Number above 0: the noise has a moment of order `1 + kappa`. Finite variance is 1.
+#' @param source Number: the exponent \eqn{r}, at least 0. In the \eqn{L^2} setting it is half of
+#'   the `beta` of [sobolev_norm()] and [sim_flr()].
+#' @param capacity Number in \eqn{(0, 1]}: the [effective_dim()] of \eqn{T} grows no faster than
 #'   \eqn{\lambda^{-c}}. Eigenvalues \eqn{k^{-\alpha}} give \eqn{1 / \alpha}, and 1 always holds.
 #' @return A list of `lambda`, `gamma` and the orders of the `prediction` and `estimation` errors,
 #'   each with one value per `n`, and `exponents`, the four powers of `n` under the same names.

@@ -29,13 +29,14 @@
 #'   n_M = floor(log(b^beta beta L^2 M / c) / (r (beta + 1))).}
 #' The paper's proof omits the factor \eqn{1 / a} from \eqn{c}; its theorem has it.
 #'
-#' @param n Sample sizes \eqn{M}.
-#' @param beta The kernel's smoothness, above 0.
-#' @param r,decay,a,b The rate, the type and the bounds of the eigenvalues' decay.
-#' @param radius The bound \eqn{L} on the kernel's norm.
-#' @param sigma The noise level. White noise of level \eqn{\sigma}, seen at spacing \eqn{h}, has
-#'   variance \eqn{\sigma^2 / h} at each point.
-#' @param tau A shift \eqn{v} of the noise has Kullback-Leibler divergence at most
+#' @param n Numbers: sample sizes \eqn{M}.
+#' @param beta Number: the kernel's smoothness, above 0.
+#' @param r,decay,a,b Numbers, but `decay` a string: the rate, the type and the bounds of the
+#'   eigenvalues' decay.
+#' @param radius Number: the bound \eqn{L} on the kernel's norm.
+#' @param sigma Number: the noise level. White noise of level \eqn{\sigma}, seen at spacing \eqn{h},
+#'   has variance \eqn{\sigma^2 / h} at each point.
+#' @param tau Number: a shift \eqn{v} of the noise has Kullback-Leibler divergence at most
 #'   \eqn{\tau \|v\|^2 / 2}. The default is right for Gaussian noise.
 #' @param spectrum From [normal_spectrum()] or [as_spectrum()], in place of `r`, `decay`, `a` and
 #'   `b`.
@@ -163,12 +164,13 @@ refuse_beside_spectrum <- function(given) {
 #' The bound is \eqn{t_n} under polynomial decay and \eqn{t_1 + \dots + t_n} under exponential
 #' decay. It is conservative: the estimator usually passes its test at far smaller \eqn{M}.
 #'
-#' @param n Sample sizes \eqn{M}.
-#' @param ncomp The number of components.
+#' @param n Numbers: sample sizes \eqn{M}.
+#' @param ncomp Whole number: the number of components.
 #' @param spectrum From [normal_spectrum()] or [as_spectrum()], or descending eigenvalues.
-#' @param kappa The fourth-moment constant: \eqn{E \|R_\phi[u]\|^4 \le \kappa (E \|R_\phi[u]\|^2)^2}
+#' @param kappa Number: the constant in
+#'   \eqn{E \|R_\phi[u]\|^4 \le \kappa (E \|R_\phi[u]\|^2)^2}
 #'   for every kernel. It is 3 for Gaussian inputs and an operator that is linear in them.
-#' @param decay The type of decay, when `spectrum` is bare eigenvalues.
+#' @param decay String: the type of decay, when `spectrum` is bare eigenvalues.
 #' @return A probability for each `n`. Where the formula exceeds 1, the result is 1.
 #' @inherit minimax_rate references
 #' @examples

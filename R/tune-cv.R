@@ -86,7 +86,8 @@ ridge_validator <- function(local, sets) {
   }
 }
 
-# A fold's test moments for the coefficients of a set of priors, which the rest of the model follows.
+# A fold's test moments for the coefficients of a set of priors, which the rest of the model
+# follows.
 set_test <- function(set, fold) {
   basis <- if (is.matrix(set$basis)) set$basis else diag(set$basis, length(set$basis))
   rest <- fold$whitened(cbind(fold$effects))

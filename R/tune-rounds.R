@@ -32,7 +32,8 @@ start_estimate <- function(job) {
 # The rule of `read_noise()` that the controls, or a rise of gamma, ask for.
 gamma_rule <- function(job) {
   controls <- job$controls
-  raised <- if (Inf %in% job$gammas) "widest" else job$gammas[length(job$gammas)]
+  widest <- any(Inf %in% job$gammas, length(job[["unequal"]]) > 0L)
+  raised <- if (widest) "widest" else job$gammas[length(job$gammas)]
   if (is_squared(controls)) Inf else raised %||% controls$reused$gamma %||% controls$gamma
 }
 

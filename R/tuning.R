@@ -74,7 +74,7 @@ penalised_result <- function(job, estimate) {
       terms = Map(kept_choices, estimate$terms, as.list(job$view$design$nodes)[seq_along(terms)]),
       calibration = calibration[c("gamma", "curvature", "shares")],
       family = job$controls$family, loss = job$view$settings$anchor$loss,
-      efficient = job$gammas[1L] %||% estimate$loss$gamma
+      efficient = job$gammas[1L] %||% job[["unequal"]] %||% estimate$loss$gamma
     )
   )
   state <- c(

@@ -17,7 +17,8 @@ plan_folds <- function(trial, folds, repeats) {
     stop_input("folds", "needs two groups or more.", "Give labels, or fit without `groups`.")
   }
   gap <- trial$gap %||% 0L
-  if (isTRUE(trial$capped)) gap <- min(gap, max(tabulate(row_curves(block))) %/% (4L * count))
+  pieces <- count * (units$turns %||% 1L)
+  if (isTRUE(trial$capped)) gap <- min(gap, max(tabulate(row_curves(block))) %/% (4L * pieces))
   list(
     folds = lapply((seq_len(repeats) - 1) / repeats, deal_units, units, count), gap = gap,
     scheme = paste(count, "folds of", units$noun)
@@ -41,7 +42,8 @@ labelled_folds <- function(trial, folds, repeats) {
 }
 
 # What is held out whole, and its `noun`. Units with a `code` for each row are dealt at random,
-# within any `strata`. Those with a `place` between 0 and 1 are cut into stretches.
+# within any `strata`. Those with a `place` between 0 and a number of `turns`, or 1, are cut into
+# stretches.
 fold_units <- function(trial, count) {
   block <- trial$block
   coded <- function(x) match(x, unique(x))
@@ -58,7 +60,9 @@ fold_units <- function(trial, count) {
   curve <- row_curves(block)
   if (max(curve) < count || has_term_of_one_curve(block, curve)) {
     place <- (ave(curve, curve, FUN = seq_along) - 0.5) / tabulate(curve)[curve]
-    list(place = place, noun = "stretches")
+    # Without a limit on the gaps, short stretches would leave nothing to train on.
+    turns <- if (isTRUE(trial$capped)) fold_turns(trial$fit, count) else 1L
+    list(place = place * turns, turns = turns, noun = "stretches")
   } else if (isTRUE(trial$ordered)) {
     list(place = (curve - 0.5) / max(curve), noun = "runs of neighbours")
   } else {

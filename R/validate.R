@@ -16,7 +16,8 @@
 #'
 #' Outputs within a kernel's length of a stretch do not train its fit, up to a quarter of the
 #' stretch on each side, or without limit if the response is also an input. Every input still serves
-#' as history, and the noise is not forecast. Repeats move the stretches along.
+#' as history, and the noise is not forecast. Repeats move the stretches along. Beside a smooth or a
+#' long factor, which may stand for time, each fold is several shorter stretches.
 #'
 #' Copies are rows with one response and nearly one curve, such as repeated scans of a specimen.
 #'
@@ -66,6 +67,12 @@ cross_validate <- function(fit, folds = 10, repeats = 1, data = NULL) {
   seed <- peeked_seed()
   results <- warn_once(lapply(fits, function(fit) {
     fit <- check_rows(kernel_fit(fit), in_memory = TRUE, "fit")
+    if (counts_cases(fit)) {
+      stop_input(
+        "weights", "count like cases, so a fold would hold one outcome of a cell whole.",
+        "Repeat each row by its count, or give cbind(successes, failures)."
+      )
+    }
     found <- with_fit_data(fit, data, env, function(data) {
       list(data = data, trial = new_trial(fit, data, env))
     })

@@ -177,7 +177,8 @@ results <- lapply(seeds, function(seed) {
   list2env(list(table = rows, larger = NULL), globalenv())
   model <- if (fields) random_field_call(family) else random_call(family)
   runs <- list(fit = timed(call("<-", quote(fit), model)))
-  if (runs$fit$message == "ok") runs <- c(runs, lapply(if (fields) field_methods else methods, timed))
+  wanted <- if (fields) field_methods else methods
+  if (runs$fit$message == "ok") runs <- c(runs, lapply(wanted, timed))
   seen <- vapply(runs, `[[`, "", "message")
   seconds <- vapply(runs, `[[`, 0, "seconds")
   kind <- ifelse(seen == "ok", "ok", ifelse(startsWith(seen, "refused"), "refused", "trouble"))

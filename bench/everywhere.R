@@ -23,7 +23,7 @@ make_data <- function(n, kind) {
   d$u <- as.double(arima.sim(list(ar = 0.6), n))
   d$U <- embed(c(numeric(23), d$u), 24)
   d$channels <- cbind(d$u, matrix(rnorm(5 * n), n))
-  of_curves <- startsWith(kind$ours, "y ~ lagged") == FALSE
+  of_curves <- !startsWith(kind$ours, "y ~ lagged")
   signal <- if (of_curves) d$x %*% cos(1:48 / 6) else tanh(d$U) %*% dgamma(0:23, 3, 0.5)
   signal <- drop(signal / sd(signal)) + sin(5 * d$t) / 2 + rnorm(n / 15, sd = 0.4)[d$id]
   d$y <- switch(kind$family,
@@ -33,7 +33,8 @@ make_data <- function(n, kind) {
   d$image <- as_fields(array(d$x, c(n, 8, 6)))
   d$curve <- curves(outer(signal, sin(1:16 / 5)) + random_curves(n, 16))
   d$several <- cbind(a = d$y, b = d$y + d$z, c = d$y - d$t)
-  d[c("S", "L", "ROW", "COL")] <- list(col(d$x), col(d$U), (col(d$x) - 1) %% 8, (col(d$x) - 1) %/% 8)
+  d[c("S", "L")] <- list(col(d$x), col(d$U))
+  d[c("ROW", "COL")] <- list((d$S - 1) %% 8, (d$S - 1) %/% 8)
   d[c("xz", "x1", "x2", "x3")] <- lapply(list(d$z, d$g == 1, d$g == 2, d$g == 3), `*`, d$x)
   d[c("U1", "U2", "U3")] <- lapply(1:3, function(k) d$U * (d$g == k))
   d$C <- do.call(cbind, lapply(1:6, function(k) embed(c(numeric(23), d$channels[, k]), 24)))

@@ -178,18 +178,18 @@ trivial <- c(
   )),
   "print.summary_curves", "format.summary_curves", "print.summary_funkern", "nobs.funkern_fit",
   "format.funkern_operator", "plot.funkern_rate_study", "sigma.funkern_fit",
-  "deviance.funkern_response", "df.residual.funkern_response",
-  paste0(c("BIC", "df.residual", "model.frame", "terms"), ".funkern_fit"),
+  paste0(c("BIC", "df.residual", "family", "model.frame", "model.matrix", "terms"), ".funkern_fit"),
   "print.funkern_validation", "autoplot.funkern_validation", "print.summary_funkern_fits",
-  paste0(c(
-    "[", "anova", "autoplot", "coef", "confint", "fitted", "glance", "nobs", "plot", "predict",
-    "print", "residuals", "sigma", "summary", "tidy", "update", "vcov", "weights", "AIC", "BIC",
-    "cooks.distance", "deviance", "df.residual", "logLik", "hatvalues", "rstandard"
-  ), ".funkern_fits"),
-  outer(c("formula", "shape_rows"), c(".funkern_flr", ".funkern_kernel"), paste0)
+  "as_curves.mfdata", "as_curves.multiFunData", "as_curves.zoo", "formula.funkern_flr",
+  "formula.funkern_kernel"
 )
 
+# Generics of the package's own are inner ones, and bench/everywhere.R times the methods for a
+# response of curves or several.
 methods <- getNamespaceInfo("funkern", "S3methods")
+inner <- setdiff(ls(asNamespace("funkern")), getNamespaceExports("funkern"))
+elsewhere <- methods[, 2L] %in% c("funkern_response", "funkern_fits")
+methods <- methods[!methods[, 1L] %in% inner & !elsewhere, ]
 public <- c(getNamespaceExports("funkern"), paste0(methods[, 1L], ".", methods[, 2L]))
 unlisted <- setdiff(public, c(vapply(all_jobs, `[[`, "", "name"), trivial))
 if (length(unlisted) > 0L) stop("Neither measured nor trivial: ", toString(unlisted))
@@ -217,8 +217,6 @@ stages <- new.env()
 measure <- function(call, env) {
   mget(intersect(all.vars(call), names(env)), env)
   run <- function() {
-    # A small fit's covariance is remembered, which would flatter the usual size.
-    assign("key", NULL, funkern:::latest_inference)
     sink(nullfile())
     on.exit(sink())
     started <- Sys.time()

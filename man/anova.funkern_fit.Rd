@@ -11,7 +11,7 @@
 
 \item{...}{More fits, to compare with it.}
 
-\item{test}{Accepted as in \code{\link[=anova.glm]{anova.glm()}}, and not used: the terms decide the test.}
+\item{test}{String: accepted as in \code{\link[=anova.glm]{anova.glm()}}, and not used: the terms decide the test.}
 }
 \value{
 A data frame of class \code{anova} with a row per term: its degrees of freedom \code{edf}, the

@@ -26,7 +26,7 @@ a column of curves.}
 frame the name of a column. Functional objects are evaluated or interpolated at this one, and
 in a time series it replaces the times.}
 
-\item{id}{The name of the column that identifies the curves.}
+\item{id}{String: the name of the column that identifies the curves.}
 
 \item{value}{The name of a long table's column of values, or the names or numbers of a wide
 table's.}

@@ -20,8 +20,8 @@ for each.}
 \item{density}{The density \eqn{\rho} on the functions' grid: a number, a vector, a function or a
 curve. \code{NULL} is 1.}
 
-\item{decay}{The type of decay, which selects the estimator's test. \code{NULL} takes the one that
-fits better.}
+\item{decay}{String: the type of decay, which selects the estimator's test. \code{NULL} takes the one
+that fits better.}
 }
 \value{
 An object of class \code{funkern_spectrum}: a list of \code{values}, \code{functions} (curves), \code{grid},

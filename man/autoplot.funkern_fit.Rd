@@ -19,7 +19,7 @@ autoplot.funkern_fit(
 
 \item{term}{Numbers or names of the kernels to show. By default, all.}
 
-\item{level}{The coverage of the band.}
+\item{level}{Number: the coverage of the band.}
 
 \item{band}{\code{"pointwise"}, \code{"simultaneous"} or \code{"none"}.}
 

@@ -26,7 +26,7 @@
 autoregression or the test function, as the loss sees it. \code{"loo"} is the filtered residual that
 a row would have if the fit left it out, at the same tuning. \code{"deviance"}, \code{"pearson"} and
 \code{"working"} are as in \code{\link[=glm]{glm()}}. With a \code{family}, \code{"filtered"} is Pearson's, and \code{"loo"} is a
-working residual. For \code{coef()}, \code{"channel"} gives \link[=funkern-channels]{weights per channel}.}
+working residual. For \code{coef()}, \code{"kernel"} gives each kernel's values, and \code{"channel"} \link[=funkern-channels]{weights per channel}.}
 
 \item{...}{Must be empty, except for \code{coef()} and \code{nobs()}, which ignore it.}
 }

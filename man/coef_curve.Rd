@@ -24,7 +24,7 @@ variable, and a random effect at its levels. A grid of dates takes and gives dat
 \code{\link[=kernel_effect]{kernel_effect()}}. For a \link[=funkern-surfaces]{surface}, \code{list(s = , t = )} gives every pair, and
 an axis that is left out is whole; a data frame of \code{s} and \code{t} gives its rows.}
 
-\item{level}{The band's coverage, or \code{NULL} for the estimate alone.}
+\item{level}{Number: the band's coverage, or \code{NULL} for the estimate alone.}
 
 \item{band}{\code{"pointwise"} covers each value with probability \code{level}, on average along the
 kernel. \code{"simultaneous"} covers all of them at once.}

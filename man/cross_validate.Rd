@@ -72,7 +72,8 @@ tuning. Steps taken before the call, as in \code{flr(curve_msc(x), y)}, are not 
 
 Outputs within a kernel's length of a stretch do not train its fit, up to a quarter of the
 stretch on each side, or without limit if the response is also an input. Every input still serves
-as history, and the noise is not forecast. Repeats move the stretches along.
+as history, and the noise is not forecast. Repeats move the stretches along. Beside a smooth or a
+long factor, which may stand for time, each fold is several shorter stretches.
 
 Copies are rows with one response and nearly one curve, such as repeated scans of a specimen.
 

@@ -29,24 +29,24 @@ curve_snv(x, grid = NULL)
 \arguments{
 \item{x}{Curves, or anything that \code{\link[=as_curves]{as_curves()}} takes.}
 
-\item{window}{The number of points in each local fit: odd, and above \code{degree}. By default about a
-tenth of a curve's points, from 5 to 51.}
+\item{window}{Whole number: the number of points in each local fit: odd, and above \code{degree}. By
+default about a tenth of a curve's points, from 5 to 51.}
 
-\item{degree}{The degree of the polynomials, up to 6.}
+\item{degree}{Whole number: the degree of the polynomials, up to 6.}
 
-\item{width}{The window in the units of the grid, in place of \code{window}.}
+\item{width}{Number: the window in the units of the grid, in place of \code{window}.}
 
 \item{grid}{For \code{curve_resample()}, the new points, or how many even ones. Otherwise the grid to
 work on: a matrix with no grid takes it as its own, and other curves are first interpolated.}
 
-\item{order}{Which derivative, from 1 to 4.}
+\item{order}{Whole number: which derivative, from 1 to 4.}
 
-\item{max_gap}{The widest gap, in the units of the grid, to interpolate across.}
+\item{max_gap}{Number: the widest gap, in the units of the grid, to interpolate across.}
 
 \item{method}{\code{"linear"} joins the points by lines. \code{"auto"} uses local cubics instead on each
 curve whose left-out points they predict at least twice as well.}
 
-\item{from, to}{The ends of the part to keep, included. By default those of the grid.}
+\item{from, to}{Numbers: the ends of the part to keep, included. By default those of the grid.}
 }
 \value{
 A \link{curves} vector as long as \code{x}.

@@ -17,17 +17,17 @@
 \arguments{
 \item{x}{Curves.}
 
-\item{na.rm}{Average, at each point, over the curves that are observed there?}
+\item{na.rm}{Flag: average, at each point, over the curves that are observed there?}
 
 \item{...}{Not used.}
 
-\item{grid}{Points at which to interpolate linearly, with \code{NA} outside each curve's range. By
-default nothing is interpolated, and curves on their own grids get a column for every point
-that any of them has.}
+\item{grid}{Numbers: points at which to interpolate linearly, with \code{NA} outside each curve's
+range. By default nothing is interpolated, and curves on their own grids get a column for every
+point that any of them has.}
 
 \item{row.names, optional}{As in \code{\link[=as.data.frame]{as.data.frame()}}.}
 
-\item{long}{Give a row per observed point, with columns \code{id}, \code{s} and \code{value}?}
+\item{long}{Flag: give a row per observed point, with columns \code{id}, \code{s} and \code{value}?}
 }
 \value{
 \code{as.matrix()} gives a row per curve, with the grid as column names. \code{as.data.frame()}

@@ -14,7 +14,7 @@ curve_grid(x)
 
 \item{grid}{Numbers, dates or date-times, one per column of \code{values}, in rising or falling order.}
 
-\item{label}{The name of the axis in plots, such as \code{"Wavelength (nm)"}.}
+\item{label}{String: the name of the axis in plots, such as \code{"Wavelength (nm)"}.}
 
 \item{x}{A \code{curves} object, or anything that \code{\link[=as_curves]{as_curves()}} takes.}
 }

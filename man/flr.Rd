@@ -2,7 +2,7 @@
 % Please edit documentation in R/flr.R
 \name{flr}
 \alias{flr}
-\title{Regress a number on curves}
+\title{Regression on curves}
 \usage{
 flr(
   formula,
@@ -83,7 +83,8 @@ implies \code{binomial}, whose response may also be \code{cbind(successes, failu
 \item{...}{Must be empty.}
 
 \item{x, y}{In place of \code{formula} and \code{data}, and in their positions if unnamed: curves, or
-anything that \code{\link[=as_curves]{as_curves()}} takes, and a numeric response with one value per curve.}
+anything that \code{\link[=as_curves]{as_curves()}} takes, and the response: a vector or two-level factor with a value
+per curve, a matrix with a column per response, or curves.}
 }
 \value{
 A fit of class \code{funkern_flr}. A matrix response gives a named list with one fit per

@@ -22,8 +22,8 @@ fterm(
 \item{x}{Curves, a matrix with a row per curve, or anything else that \code{\link[=as_curves]{as_curves()}} takes.
 With an \code{operator}, a numeric variable.}
 
-\item{grid}{For a matrix, the position of each column. Curves that have a grid are resampled on
-this one; long gaps in a shared grid are still filled as in \link{curves-gaps}.}
+\item{grid}{Numbers: for a matrix, the position of each column. Curves that have a grid are
+resampled on this one; long gaps in a shared grid are still filled as in \link{curves-gaps}.}
 
 \item{penalty}{The penalty of this term, such as \code{pen_sobolev(2)}. \code{NULL} takes that of the fit.}
 

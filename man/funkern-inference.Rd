@@ -41,16 +41,18 @@ This is not done for a given \code{penalty} or \code{lambda}, a kernel with a \c
 \item the \code{groups}, if given. Fewer than five is an error;
 \item otherwise the rows of \code{\link[=flr]{flr()}}. If a fifth of those in memory are copies, with one response and
 nearly one curve, as repeated scans of a specimen are, each set of copies is a group;
-\item for \code{\link[=learn_kernel]{learn_kernel()}}, the curves if there are at least ten, and otherwise 40 or more stretches
-of consecutive points. Scores are those of the filtered equation, so the clusters need only
-absorb the correlation that the autoregression misses.
+\item for \code{\link[=learn_kernel]{learn_kernel()}}, the curves if there are at least ten, and five for each kernel; otherwise
+about 40 stretches of consecutive points. Scores are those of the filtered equation, so the
+clusters need only absorb the correlation that the autoregression misses;
+\item or periods of time across all the curves, if those are in memory and their residuals at equal
+times are correlated, as in neighbouring towns.
 }
 
 Scores are corrected for leverage, as in HC2 and CR2. The \code{groups} get the jackknife that leaves
 each out in turn, which holds with as few as five. Quantiles are Student's with Satterthwaite's
-degrees of freedom. A coefficient that only one cluster informs gets the variance of the model.
-A fit from \code{\link[=normal_equations]{normal_equations()}} has no rows, so its intervals assume white noise of equal
-variance.
+degrees of freedom. A coefficient or a kernel that only one cluster informs gets the variance of
+the model, also in its test. A fit from \code{\link[=normal_equations]{normal_equations()}} has no rows, so its intervals assume
+white noise of equal variance.
 }
 
 \section{Prediction intervals}{
@@ -66,7 +68,8 @@ A pointwise band holds its level on average along the kernel, not at each point:
 at a peak and more where the kernel is flat. Both bands can miss at a jump that no prior has
 found, and wherever the kernel has detail that the curves cannot resolve. Under noise that is
 both very skewed and unequal, an integral's interval can be too short, as a t interval for a mean
-is. All intervals take \code{u} as exact, and do not cover the bias from noisy inputs.
+is. A series' own past, beside a level for each series, is understated by about one over their
+length. All intervals take \code{u} as exact, and do not cover the bias from noisy inputs.
 \code{vignette("inference")} lists the other weak cases.
 }
 

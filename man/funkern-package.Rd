@@ -6,8 +6,9 @@
 \alias{funkern-package}
 \title{funkern: slope functions and operator kernels from curves}
 \description{
-\code{flr()} regresses a number on curves. \code{learn_kernel()} estimates the kernel of an operator from
-its inputs and outputs. Both tune themselves and resist heavy-tailed noise.
+\code{flr()} regresses a number, a count, a case or a curve on curves. \code{learn_kernel()} estimates the
+kernel of an operator from its inputs and outputs. Both tune themselves and resist heavy-tailed
+noise.
 }
 \section{Options}{
 

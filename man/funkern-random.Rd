@@ -5,9 +5,9 @@
 \title{Random effects}
 \description{
 A term with a bar adds an effect for each level of a grouping variable to the formula of \code{\link[=flr]{flr()}},
-or to the covariates of \code{\link[=learn_kernel]{learn_kernel()}}. The effects are normal, with mean zero and a standard
-deviation that is estimated by restricted likelihood. The formula code reads the bar, so it means
-the same whether or not lme4 is attached. Between logical values it stays an "or".
+or to the formula or covariates of \code{\link[=learn_kernel]{learn_kernel()}}. The effects are normal, with mean zero and a
+standard deviation that is estimated by restricted likelihood. The formula code reads the bar, so
+it means the same whether or not lme4 is attached. Between logical values it stays an "or".
 }
 \details{
 \itemize{

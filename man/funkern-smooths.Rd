@@ -5,9 +5,9 @@
 \title{Smooth terms}
 \description{
 \code{s(x, by, k, df, period)} adds a smooth function of a number or a date to the formula of \code{\link[=flr]{flr()}},
-or to the covariates of \code{\link[=learn_kernel]{learn_kernel()}}. The formula code reads it, and no function \code{s} is
-exported, so it means the same whether or not mgcv is attached. A function \code{s} of your own keeps
-its meaning.
+or to the formula or covariates of \code{\link[=learn_kernel]{learn_kernel()}}. The formula code reads it, and no function
+\code{s} is exported, so it means the same whether or not mgcv is attached. A function \code{s} of your own
+keeps its meaning.
 }
 \details{
 \tabular{lll}{

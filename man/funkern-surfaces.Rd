@@ -13,10 +13,10 @@
 }
 }
 \details{
-A surface combines with other terms, \code{by}, the robust loss, every family and \code{\link[=chunks]{chunks()}}.
-\code{\link[=coef_curve]{coef_curve()}} gives its values and band on any grid, and \code{anova()} and \code{summary()} test that it
-is zero. \code{plot()} and \code{autoplot()} draw a heat map, with dots where the band excludes zero, or
-with \code{at} some slices.
+A surface combines with other terms, \code{by}, the robust loss, \code{\link[=chunks]{chunks()}} and, unless the response
+is curves, every family. \code{\link[=coef_curve]{coef_curve()}} gives its values and band on any grid, and \code{anova()} and
+\code{summary()} test that it is zero. \code{plot()} and \code{autoplot()} draw a heat map, with dots where the
+band excludes zero, or with \code{at} some slices.
 }
 \section{Priors}{
 
@@ -61,10 +61,11 @@ Every other term varies along \code{t} too:\tabular{lll}{
 
 
 Terms are numbered: the functional ones and smooths, the scalar columns, \code{"(Intercept)"}, and the
-random effects. The intercept is not penalised, nor is the level of any other scalar's curve. A
-smooth is always penalised, so its \code{df} only bounds its size. A random curve is a sum of up to
-eight smooth functions, each with its own variance, which \code{coef()} and \code{\link[=tuning]{tuning()}} show as
-\code{id[1]}, \code{id[2]} and so on. \code{plot()} draws the random curves when \code{term} names them.
+random effects. The intercept is penalised only if the curves are sparse, and the level of a
+scalar's curve never. A smooth is always penalised, so its \code{df} only bounds its size. A random
+curve is a sum of up to eight smooth functions, each with its own variance, which \code{coef()} and
+\code{\link[=tuning]{tuning()}} show as \code{id[1]}, \code{id[2]} and so on. \code{plot()} draws the random curves when \code{term} names
+them.
 
 \code{\link[=predict.funkern_response]{predict()}}, \code{fitted()}, \code{residuals()} and \code{simulate()} give curves,
 and \code{nobs()} counts them. \code{\link[=kernel_effect]{kernel_effect()}} integrates a surface along \code{s}, and \code{\link[=compare_fits]{compare_fits()}}

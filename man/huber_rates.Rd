@@ -7,14 +7,14 @@
 huber_rates(n, kappa = 1, source = 0.5, capacity = 1)
 }
 \arguments{
-\item{n}{Sample sizes.}
+\item{n}{Numbers: sample sizes.}
 
-\item{kappa}{Above 0: the noise has a moment of order \code{1 + kappa}. Finite variance is 1.}
+\item{kappa}{Number above 0: the noise has a moment of order \code{1 + kappa}. Finite variance is 1.}
 
-\item{source}{The exponent \eqn{r}, at least 0. In the \eqn{L^2} setting it is half of the \code{beta}
-of \code{\link[=sobolev_norm]{sobolev_norm()}} and \code{\link[=sim_flr]{sim_flr()}}.}
+\item{source}{Number: the exponent \eqn{r}, at least 0. In the \eqn{L^2} setting it is half of
+the \code{beta} of \code{\link[=sobolev_norm]{sobolev_norm()}} and \code{\link[=sim_flr]{sim_flr()}}.}
 
-\item{capacity}{In \eqn{(0, 1]}: the \code{\link[=effective_dim]{effective_dim()}} of \eqn{T} grows no faster than
+\item{capacity}{Number in \eqn{(0, 1]}: the \code{\link[=effective_dim]{effective_dim()}} of \eqn{T} grows no faster than
 \eqn{\lambda^{-c}}. Eigenvalues \eqn{k^{-\alpha}} give \eqn{1 / \alpha}, and 1 always holds.}
 }
 \value{

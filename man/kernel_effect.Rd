@@ -22,17 +22,17 @@ kernel_effect(
 
 \item{term}{Number or name of the kernel.}
 
-\item{from, to}{The range; by default the whole grid.}
+\item{from, to}{Numbers: the range; by default the whole grid.}
 
 \item{change}{The change in the input: one number, a value for each grid point, a
 vectorised function of \code{s}, or a single curve, such as the difference of two.}
 
 \item{cumulative}{\code{TRUE} gives the integral from \code{from} to each grid point up to \code{to}.}
 
-\item{level}{The intervals' coverage. Each holds on its own.}
+\item{level}{Number: the intervals' coverage. Each holds on its own.}
 
-\item{at}{For a \link[=funkern-nonlinear]{nonlinear term}, values of its input; by default its range.
-Each gives the effect of holding the input there in place of at the \code{reference}.}
+\item{at}{Numbers: for a \link[=funkern-nonlinear]{nonlinear term}, values of its input; by default its
+range. Each gives the effect of holding the input there in place of at the \code{reference}.}
 
 \item{reference}{For a \link[=funkern-nonlinear]{nonlinear term}, the value of its input at which it is
 zero: a number, \code{"median"} (the default), or \code{"minimum"} for that of least cumulative effect.}

@@ -25,7 +25,7 @@ A description of the term, for \code{\link[=learn_kernel]{learn_kernel()}} to re
 in any order. In its formula \code{lagged(x, lags)} adds
 \eqn{\sum_k \phi_k x_{t - k}}{the sum over k of phi_k x[t - k]}. It is short for
 \code{fterm(x, operator = op_lag(lags))}, and \code{\link[=fterm]{fterm()}} takes any other \link[=operators]{operator} too.
-Other terms are as for \code{\link[=lm]{lm()}}, \code{offset()} included, or are \link[=funkern-smooths]{smooths}.
+Other terms are as for \code{\link[=lm]{lm()}}, \code{offset()} included, or are \link[=funkern-smooths]{smooths} or \link[=funkern-random]{random effects}.
 }
 \details{
 A kernel is named after its \code{x}, with the level appended under a factor \code{by}. Terms that share an
@@ -44,7 +44,8 @@ objective of \code{\link[=learn_kernel]{learn_kernel()}}, and for \code{outliers
 \code{time} is read as \code{\link[=learn_kernel]{learn_kernel()}} describes, and the longest series sets its step. A row that
 is absent is a gap, like a row of \code{NA}. Without \code{time}, the rows of each series are consecutive
 steps in the table's order, unless the variables are \code{ts}, \code{zoo} or \code{xts} series. \code{data} may be
-such a series with named columns.
+such a series with named columns. A column of dates, or one named \code{time}, is never read unasked,
+but is an error if it is out of order.
 
 A repeated time within a series is an error, and so is a missing time or label. So is a term such
 as \code{cumsum(x)} that would read across series, or rows that are out of order.

@@ -86,15 +86,15 @@ input still serves as history.}
 
 \item{intercept}{Flag. \code{NULL} fits one except for the nonlocal and aggregation operators.}
 
-\item{ar}{Order of the noise's autoregression along \code{x}. \code{NULL} chooses it, except for
-snapshots; 0 is white noise.}
+\item{ar}{Whole number: order of the noise's autoregression along \code{x}. \code{NULL} chooses it, except
+for snapshots; 0 is white noise.}
 
 \item{outliers}{Whether the Huber loss resists single \code{"points"} or whole \code{"curves"}.}
 
 \item{covariates}{One-sided formula of scalar terms as for \code{\link[=lm]{lm()}}, and of
 \link[=funkern-smooths]{smooths} and \link[=funkern-random]{random effects}.}
 
-\item{offset}{A known part of the output.}
+\item{offset}{Numbers shaped like \code{f}: a known part of the output.}
 
 \item{data}{Data frame or list that holds the other variables. With a formula it holds them all,
 and may be \code{\link[=chunks]{chunks()}} of such tables.}
@@ -102,10 +102,10 @@ and may be \code{\link[=chunks]{chunks()}} of such tables.}
 \item{time}{Numbers, dates or date-times of a series; in order, except with a formula. Skipped
 steps become gaps. Supports are then in its units: see the section on time.}
 
-\item{smooth}{Width, in the units of the grid, of a test function that averages both sides of
-the equation along \code{x}. It cuts the bias from noise in \code{u}, and sets \code{ar = 0}. \code{NULL} chooses
-it from the data for an \code{f} made by \code{\link[=snapshot_pairs]{snapshot_pairs()}}, and is otherwise 0: \code{u} is exact.
-For snapshots, a width above 0 also brings in the other remedies described there.}
+\item{smooth}{Number: width, in the units of the grid, of a test function that averages both
+sides of the equation along \code{x}. It cuts the bias from noise in \code{u}, and sets \code{ar = 0}. \code{NULL}
+chooses it from the data for an \code{f} made by \code{\link[=snapshot_pairs]{snapshot_pairs()}}, and is otherwise 0: \code{u} is
+exact. For snapshots, a width above 0 also brings in the other remedies described there.}
 
 \item{screen}{Flag: \code{FALSE} keeps gross errors in the fit.}
 

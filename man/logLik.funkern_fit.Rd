@@ -54,6 +54,9 @@ Outside least squares that integral is Laplace's approximation. \code{groups} an
 correlation are not in the likelihood, so there the criteria favour large models: use
 \link[=anova.funkern_fit]{anova()} or \code{\link[=compare_fits]{compare_fits()}}. A response of curves has no likelihood, nor has
 a fit from \code{learn_kernel()} whose \code{smooth} is above 0.
+
+The degrees of freedom do not charge for choosing the penalty, so AIC keeps a useless smooth or
+kernel about one time in three. \code{anova()} and \code{BIC()} are stricter.
 }
 
 \section{Robust fits}{

@@ -30,22 +30,23 @@ optimal_ncomp(
 )
 }
 \arguments{
-\item{beta}{The kernel's smoothness, above 0.}
+\item{beta}{Number: the kernel's smoothness, above 0.}
 
-\item{r, decay, a, b}{The rate, the type and the bounds of the eigenvalues' decay.}
+\item{r, decay, a, b}{Numbers, but \code{decay} a string: the rate, the type and the bounds of the
+eigenvalues' decay.}
 
-\item{radius}{The bound \eqn{L} on the kernel's norm.}
+\item{radius}{Number: the bound \eqn{L} on the kernel's norm.}
 
-\item{sigma}{The noise level. White noise of level \eqn{\sigma}, seen at spacing \eqn{h}, has
-variance \eqn{\sigma^2 / h} at each point.}
+\item{sigma}{Number: the noise level. White noise of level \eqn{\sigma}, seen at spacing \eqn{h},
+has variance \eqn{\sigma^2 / h} at each point.}
 
-\item{tau}{A shift \eqn{v} of the noise has Kullback-Leibler divergence at most
+\item{tau}{Number: a shift \eqn{v} of the noise has Kullback-Leibler divergence at most
 \eqn{\tau \|v\|^2 / 2}. The default is right for Gaussian noise.}
 
 \item{spectrum}{From \code{\link[=normal_spectrum]{normal_spectrum()}} or \code{\link[=as_spectrum]{as_spectrum()}}, in place of \code{r}, \code{decay}, \code{a} and
 \code{b}.}
 
-\item{n}{Sample sizes \eqn{M}.}
+\item{n}{Numbers: sample sizes \eqn{M}.}
 }
 \value{
 \code{minimax_rate()} gives a list: the \code{exponent} \eqn{-p}, which is the slope on a log-log

@@ -59,9 +59,9 @@ ahead of the output. For fields, a list of two such pairs.}
 \item{boundary}{\code{"interior"} uses only the output points whose whole window of the input is
 observed. \code{"zero"} takes the input as zero beyond its ends, and \code{"periodic"} wraps it around.}
 
-\item{period}{For a periodic boundary. By default the period is the number of points times the
-spacing. Give it when the last point repeats the first, which is then counted once. It
-holds for every axis of fields.}
+\item{period}{Number: for a periodic boundary. By default the period is the number of points
+times the spacing. Give it when the last point repeats the first, which is then counted once.
+It holds for every axis of fields.}
 
 \item{by}{A variable, by name or as a one-sided formula, looked up first in the \code{data} of
 \code{\link[=learn_kernel]{learn_kernel()}} and \code{predict()}. A number multiplies the term at the output's position, and a

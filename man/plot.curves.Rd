@@ -32,8 +32,8 @@ eight curves get a colour each, and more are translucent. \code{col} may also be
 value per curve, for which \code{plot()} adds a key: a factor, flags or text colour by level, and
 numbers by size. Whole numbers within the length of \code{\link[=palette]{palette()}} are colours, as elsewhere in R.}
 
-\item{most}{The most curves to draw. If there are more, an evenly spread selection is drawn, and
-\code{plot()} says so above the plot.}
+\item{most}{Whole number: the most curves to draw. If there are more, an evenly spread selection
+is drawn, and \code{plot()} says so above the plot.}
 
 \item{xlab, ylab, xlim, ylim, type}{As in \code{\link[=plot.default]{plot.default()}}.}
 

@@ -23,7 +23,7 @@ panel leaves the layout alone, so that \code{\link[=lines]{lines()}} and \code{p
 
 \item{term}{Numbers or names of the kernels to show. By default, all.}
 
-\item{level}{The coverage of the band.}
+\item{level}{Number: the coverage of the band.}
 
 \item{band}{\code{"pointwise"}, \code{"simultaneous"} or \code{"none"}.}
 

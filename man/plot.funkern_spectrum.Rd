@@ -11,7 +11,7 @@
 
 \item{which}{One or more panels. By default, all that are available.}
 
-\item{ncomp}{The most eigenfunctions to draw.}
+\item{ncomp}{Whole number: the most eigenfunctions to draw.}
 
 \item{...}{Graphical parameters for each panel's frame, such as \code{main} or \code{xlim}.}
 }

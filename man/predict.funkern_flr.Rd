@@ -12,6 +12,7 @@
   se.fit = FALSE,
   type = c("response", "terms", "link"),
   terms = NULL,
+  weights = NULL,
   ...
 )
 }
@@ -23,7 +24,7 @@ variable, as after \code{flr(x, y)}, its curves or matrix will do. \code{NULL} m
 
 \item{interval}{\code{"confidence"} for the mean response, or \code{"prediction"} for a new one.}
 
-\item{level}{The coverage of the interval.}
+\item{level}{Number: the coverage of the interval.}
 
 \item{se.fit}{\code{TRUE} to return standard errors too.}
 
@@ -32,6 +33,10 @@ scale \code{"terms"} gives each term's contribution, centred on its training mea
 has an intercept.}
 
 \item{terms}{With \code{type = "terms"}, the labels or numbers of the terms wanted; all by default.}
+
+\item{weights}{Numeric vector: for a prediction interval, each row's weight or number of trials.
+\code{NULL} takes those of the fit's call, if \code{newdata} has their columns, and otherwise the mean
+weight or one trial.}
 
 \item{...}{Must be empty.}
 }

@@ -29,7 +29,7 @@ kernel is read at the offsets of fields with any spacing. For a fit by formula, 
 
 \item{interval}{\code{"none"}, \code{"confidence"} for the mean, or \code{"prediction"} for a new output.}
 
-\item{level}{The intervals' coverage.}
+\item{level}{Number: the intervals' coverage.}
 
 \item{se.fit}{Flag: return standard errors too?}
 

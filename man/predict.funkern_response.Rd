@@ -57,15 +57,15 @@ augment.funkern_response(
 
 \item{se.fit, se_fit}{A flag: add the standard errors?}
 
-\item{at}{The grid of the result, within that of the response. \code{NULL} is the response's grid, or
-one that spans its curves if each has its own.}
+\item{at}{Numbers: the grid of the result, within that of the response. \code{NULL} is the response's
+grid, or one that spans its curves if each has its own.}
 
 \item{type}{\code{"response"}, the only one. For \code{weights()}, \code{"prior"} gives those of the call, and
 \code{"huber"} each curve's mean Huber weight.}
 
 \item{...}{Must be empty. \code{augment()} passes it to \code{predict()}.}
 
-\item{nsim}{The number of simulations.}
+\item{nsim}{Whole number: the number of simulations.}
 
 \item{seed}{\code{NULL} draws from the current random stream. A whole number gives repeatable draws,
 and leaves that stream as it was.}

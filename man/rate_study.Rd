@@ -30,7 +30,7 @@ rate_study(
 the truth's grid. The default is the tamed least squares estimator with the population spectrum
 and \code{\link[=optimal_ncomp]{optimal_ncomp()}} components.}
 
-\item{reps}{The number of replicates at each size, at least 2.}
+\item{reps}{Whole number: the number of replicates at each size, at least 2.}
 
 \item{error}{A function of the estimate's values and the simulation that returns one number, at
 least 0. The default is the squared \eqn{L^2(\rho)} distance from the truth.}

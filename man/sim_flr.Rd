@@ -17,23 +17,23 @@ sim_flr(
 )
 }
 \arguments{
-\item{n}{The number of curves. With \code{points}, it may ask for at most 5e8 values.}
+\item{n}{Whole number: the number of curves. With \code{points}, it may ask for at most 5e8 values.}
 
-\item{beta}{The kernel's smoothness, above 0.}
+\item{beta}{Number: the kernel's smoothness, above 0.}
 
-\item{r, decay}{The rate and the type of the eigenvalues' decay, as in \code{\link[=minimax_rate]{minimax_rate()}}. By
-default \code{r} is 1 for polynomial decay and 0.25 for exponential decay.}
+\item{r, decay}{Number and string: the rate and the type of the eigenvalues' decay, as in
+\code{\link[=minimax_rate]{minimax_rate()}}. By default \code{r} is 1 for polynomial decay and 0.25 for exponential decay.}
 
-\item{noise}{The kind of noise.}
+\item{noise}{String: the kind of noise.}
 
-\item{sigma}{The scale of the noise, at least 0.}
+\item{sigma}{Number: the scale of the noise, at least 0.}
 
-\item{df}{For t and Pareto noise, above 1: moments of lower order are finite, so the variance is
-infinite up to 2.}
+\item{df}{Number: for t and Pareto noise, above 1: moments of lower order are finite, so the
+variance is infinite up to 2.}
 
-\item{intercept}{The intercept \eqn{a}.}
+\item{intercept}{Number: the intercept \eqn{a}.}
 
-\item{points}{The number of grid points, from 8 to 4096.}
+\item{points}{Whole number: the number of grid points, from 8 to 4096.}
 }
 \value{
 A list of class \code{funkern_simulation}: the curves \code{x}, the response \code{y}, both again in the

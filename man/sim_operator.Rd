@@ -17,24 +17,24 @@ sim_operator(
 )
 }
 \arguments{
-\item{n}{The number of curves. With \code{points}, it may ask for at most 5e8 values.}
+\item{n}{Whole number: the number of curves. With \code{points}, it may ask for at most 5e8 values.}
 
-\item{example}{The operator.}
+\item{example}{String: the operator.}
 
-\item{beta}{The kernel's smoothness, above 0.}
+\item{beta}{Number: the kernel's smoothness, above 0.}
 
-\item{r, decay}{The rate and the type of the eigenvalues' decay, as in \code{\link[=minimax_rate]{minimax_rate()}}. By
-default \code{r} is 1 for polynomial decay and 0.25 for exponential decay.}
+\item{r, decay}{Number and string: the rate and the type of the eigenvalues' decay, as in
+\code{\link[=minimax_rate]{minimax_rate()}}. By default \code{r} is 1 for polynomial decay and 0.25 for exponential decay.}
 
-\item{noise}{The distribution of the independent errors at the grid points.}
+\item{noise}{String: the distribution of the independent errors at the grid points.}
 
-\item{sigma}{The level of the white noise, at least 0. Each point has variance
+\item{sigma}{Number: the level of the white noise, at least 0. Each point has variance
 \code{sigma^2 * points^dimension}, for either distribution.}
 
-\item{points}{The number of grid points in one period: even, from 8 to 4096. On fields the
-most is 512 along each of two axes, or 96 along each of three.}
+\item{points}{Whole number: the number of grid points in one period: even, from 8 to 4096. On
+fields the most is 512 along each of two axes, or 96 along each of three.}
 
-\item{dimension}{1 for curves, or 2 or 3 for \link[=as_fields]{fields}.}
+\item{dimension}{Whole number: 1 for curves, or 2 or 3 for \link[=as_fields]{fields}.}
 }
 \value{
 A list of class \code{funkern_simulation}: the curves or fields \code{u} and \code{f}, the \code{operator},

@@ -9,7 +9,7 @@
 \arguments{
 \item{object}{A fit from \code{\link[=flr]{flr()}} or \code{\link[=learn_kernel]{learn_kernel()}}, to data in memory.}
 
-\item{nsim}{The number of simulations.}
+\item{nsim}{Whole number: the number of simulations.}
 
 \item{seed}{\code{NULL} draws from the current random stream. A whole number gives repeatable draws,
 and leaves that stream as it was.}

@@ -17,7 +17,7 @@ days, date-times in seconds, and a \code{difftime} in its own units.}
 
 \item{order}{1 or 2: the order of the time derivative.}
 
-\item{groups}{The trajectory of each snapshot. \code{NULL} means that there is one.}
+\item{groups}{Vector: the trajectory of each snapshot. \code{NULL} means that there is one.}
 
 \item{screen}{Flag: replace a movie's hot pixels, with a warning? These are cells that jump in
 one frame by five times the change of their neighbours, and of 99\% of the frame. They get the

@@ -16,10 +16,11 @@ function takes \code{s} and \code{t}, and a matrix of the box's shape is one fun
 
 \item{spectrum}{From \code{\link[=normal_spectrum]{normal_spectrum()}} or \code{\link[=as_spectrum]{as_spectrum()}}.}
 
-\item{beta}{The smoothness, at least 0. With 0 the norm is that of \eqn{L^2(\rho)}, and with 1
-that of the normal operator's reproducing kernel Hilbert space.}
+\item{beta}{Number: the smoothness, at least 0. With 0 the norm is that of \eqn{L^2(\rho)}, and
+with 1 that of the normal operator's reproducing kernel Hilbert space.}
 
-\item{ncomp}{The number \eqn{n} of leading eigenfunctions to keep. \code{NULL} keeps all.}
+\item{ncomp}{Whole number: the number \eqn{n} of leading eigenfunctions to keep. \code{NULL} keeps
+all.}
 }
 \value{
 \code{sobolev_norm()} gives one norm, not its square, per function. \code{sobolev_project()} gives

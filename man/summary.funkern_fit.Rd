@@ -14,7 +14,7 @@
 \method{summary}{funkern_fit}(object, ...)
 }
 \arguments{
-\item{digits}{The number of significant digits.}
+\item{digits}{Whole number: the number of significant digits.}
 
 \item{...}{Passed to \code{\link[=printCoefmat]{printCoefmat()}} when a summary is printed, and otherwise not used.}
 

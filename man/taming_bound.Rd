@@ -13,16 +13,17 @@ taming_bound(
 )
 }
 \arguments{
-\item{n}{Sample sizes \eqn{M}.}
+\item{n}{Numbers: sample sizes \eqn{M}.}
 
-\item{ncomp}{The number of components.}
+\item{ncomp}{Whole number: the number of components.}
 
 \item{spectrum}{From \code{\link[=normal_spectrum]{normal_spectrum()}} or \code{\link[=as_spectrum]{as_spectrum()}}, or descending eigenvalues.}
 
-\item{kappa}{The fourth-moment constant: \eqn{E \|R_\phi[u]\|^4 \le \kappa (E \|R_\phi[u]\|^2)^2}
+\item{kappa}{Number: the constant in
+\eqn{E \|R_\phi[u]\|^4 \le \kappa (E \|R_\phi[u]\|^2)^2}
 for every kernel. It is 3 for Gaussian inputs and an operator that is linear in them.}
 
-\item{decay}{The type of decay, when \code{spectrum} is bare eigenvalues.}
+\item{decay}{String: the type of decay, when \code{spectrum} is bare eigenvalues.}
 }
 \value{
 A probability for each \code{n}. Where the formula exceeds 1, the result is 1.

@@ -14,7 +14,7 @@
 
 \item{...}{For \code{terms()}, passed to \code{\link[=terms.formula]{terms.formula()}}. Otherwise not used.}
 
-\item{data}{The data that was fitted, if it is no longer where the call says.}
+\item{data}{Data frame or list: the data that was fitted, if it is no longer where the call says.}
 }
 \value{
 \code{terms()} gives a terms object. \code{model.frame()} gives a data frame with a row for each

@@ -21,7 +21,7 @@ glance.funkern_fit(x, ...)
 \item{type}{\code{"coefficients"} for a row per element of \code{coef()}, or \code{"terms"} for the test of each
 kernel.}
 
-\item{conf.int, conf.level}{Add pointwise confidence limits, and at what level?}
+\item{conf.int, conf.level}{Flag and number: add pointwise confidence limits, and at what level?}
 
 \item{...}{Not used.}
 }

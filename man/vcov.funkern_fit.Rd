@@ -19,7 +19,7 @@
 
 \item{parm}{Names or numbers of coefficients, as in \code{\link[=coef]{coef()}}; all by default.}
 
-\item{level}{The intervals' coverage.}
+\item{level}{Number: the intervals' coverage.}
 }
 \value{
 \code{vcov()} gives a square matrix, and \code{confint()} a matrix with two columns. Aliased

@@ -310,3 +310,20 @@ test_that("a constant mean, under which a law's two parts are one, is the weight
     expect_equal(exp(coef(fit)[[1]]), weighted.mean(y, w), tolerance = 1e-6)
   }
 })
+
+test_that("whole weights on single cases are counts, as in glm()", {
+  table <- as.data.frame(Titanic)
+  fit <- flr(Survived ~ Class + Sex + Age, table, weights = Freq)
+  peer <- glm(Survived ~ Class + Sex + Age, binomial, table, weights = Freq)
+  expect_equal(sqrt(diag(vcov(fit))), sqrt(diag(vcov(peer))), tolerance = 0.15)
+  expect_error(cross_validate(fit), "count like cases", class = "funkern_error")
+})
+
+test_that("the deviance explained is about a constant with the offset", {
+  withr::local_seed(14)
+  d <- data.frame(z = rnorm(100), size = exp(runif(100, 0, 5)))
+  d$y <- rpois(100, d$size * exp(d$z / 10))
+  fit <- flr(y ~ z + offset(log(size)), d, family = poisson, method = "tikhonov")
+  peer <- glm(y ~ z + offset(log(size)), poisson, d)
+  expect_equal(summary(fit)$r.squared, 1 - peer$deviance / peer$null.deviance, tolerance = 1e-5)
+})

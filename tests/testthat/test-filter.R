@@ -31,3 +31,13 @@ test_that("outputs seen at every third step, or irregularly, keep their autoregr
     expect_lt(error(fit), error(update(fit, ar = 0)))
   }
 })
+
+test_that("a season in the noise is found, and no long filter without one", {
+  withr::local_seed(11)
+  u <- rnorm(600)
+  order <- function(ar) {
+    length(tuning(learn_kernel(u, u + c(arima.sim(list(ar = ar), 600)), op_lag(0:2)))$ar)
+  }
+  expect_identical(order(c(numeric(11), 0.7)), 12L)
+  expect_lte(order(0.97), 2L)
+})

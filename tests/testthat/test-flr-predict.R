@@ -182,3 +182,23 @@ test_that("only new data are warned of as far from the training rows", {
   expect_equal(expect_silent(predict(fit)), fitted(fit))
   expect_warning(predict(fit, x), class = "funkern_warning_extrapolation")
 })
+
+test_that("a prediction interval follows a row's weight, or its trials", {
+  withr::local_seed(15)
+  d <- data.frame(z = rnorm(2000), w = c(1, 50))
+  d$y <- d$z + rnorm(2000) / sqrt(d$w)
+  limits <- predict(flr(y ~ z, d, weights = w), d[1:2, ], "prediction")
+  peer <- predict(lm(y ~ z, d, weights = w), d[1:2, ], interval = "prediction", weights = c(1, 50))
+  expect_equal(limits[, 3] - limits[, 2], peer[, 3] - peer[, 2], tolerance = 0.08)
+  d$cases <- rbinom(2000, 50, 0.3)
+  fit <- flr(cbind(cases, 50 - cases) ~ 1, d, family = binomial)
+  shares <- qbinom(c(0.025, 0.975), 50, 0.3) / 50
+  expect_equal(unname(predict(fit, d[1, ], "prediction")[, -1]), shares, tolerance = 0.05)
+  expect_equal(unname(predict(fit, d[1, ], "prediction", weights = 1)[, -1]), c(0, 1))
+})
+
+test_that("a grid in other units is not read in silence", {
+  fit <- flr(fat ~ absorb, tecator_meat[1:60, ])
+  new <- curves(unname(as.matrix(tecator_meat$absorb[1:2])), seq(400, 2500, length.out = 100))
+  expect_warning(predict(fit, list(absorb = new)), "Only 9 of the 100")
+})

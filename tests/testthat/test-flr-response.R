@@ -191,7 +191,7 @@ test_that("diagnostics, simulations and comparisons go curve by curve", {
   signs <- as.matrix(drawn$sim_2 - fitted(fit)) / as.matrix(residuals(fit))
   expect_equal(abs(unname(rowSums(signs))), rep(10, 50L))
   mean <- flr(y ~ 1, made$data, method = "tikhonov")
-  fold <- rep(1:2, 25L)
+  fold <- dealt_folds(1:50, 2L)
   errors <- made$y - rowsum(made$y, fold)[3L - fold, ] / 25
   table <- compare_fits(mean, free, folds = 2L)
   expect_equal(table$rmse[1L], sqrt(mean(errors^2)))
@@ -236,4 +236,13 @@ test_that("what a response of curves cannot have is refused", {
   expect_error(coef_curve(fit, "z", at = 2), "outside")
   expect_error(check_response_size(1e6, 400), class = "funkern_error_size")
   expect_length(flr(made$y[, 1:2] ~ z, data), 2L)
+})
+
+test_that("the mean of sparse curves is smoothed", {
+  withr::local_seed(16)
+  long <- data.frame(id = rep(1:60, 3), s = runif(180))
+  long$value <- sin(3 * long$s) + rnorm(180, sd = 0.4)
+  y <- as_curves(long, id = "id", grid = "s", value = "value")
+  curve <- coef_curve(flr(y ~ 1), level = NULL)
+  expect_lt(sqrt(mean((curve$estimate - sin(3 * curve$t))^2)), 0.1)
 })

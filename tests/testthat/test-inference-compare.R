@@ -55,3 +55,11 @@ test_that("a fit that keeps gross errors is trained on them", {
   expect_lt(rmse[1], 4)
   expect_gt(rmse[2], 20)
 })
+
+test_that("a table sorted by subject and visit loses no whole visit to a fold", {
+  withr::local_seed(10)
+  d <- data.frame(visit = gl(5, 1, 200))
+  d$y <- 2 * as.integer(d$visit) + rnorm(200)
+  expect_lt(compare_fits(flr(y ~ visit, d), flr(y ~ 1, d))$rmse[1], 1.2)
+  expect_identical(tabulate(dealt_folds(1:200, 5)), rep(40L, 5))
+})

@@ -211,3 +211,28 @@ test_that("a term may read other rows only if their order does not mislead it", 
   expect_error(panel_fit(shuffled(d), within), "other rows", class = "funkern_error_rows")
   expect_error(panel_fit(d, y ~ lagged(c(NA, diff(x)), 0:2)), class = "funkern_error_rows")
 })
+
+test_that("times that were not named are not contradicted in silence", {
+  d <- odet[1:200, ]
+  expect_no_warning(learn_kernel(flow ~ lagged(rain, 0:3), d))
+  expect_error(learn_kernel(flow ~ lagged(rain, 0:3), d[200:1, ]), "time = date")
+  expect_error(learn_kernel(flow ~ lagged(rain, 0:3), rbind(d, d)), class = "funkern_error")
+  expect_warning(learn_kernel(flow ~ lagged(rain, 0:3), d[-9, ]), class = "funkern_warning_time")
+})
+
+test_that("lag() and an offset without its logarithm are refused", {
+  lag <- stats::lag
+  expect_error(learn_kernel(front ~ lagged(kms, 0:3) + lag(rear), Seatbelts), "has lag")
+  expect_error(
+    learn_kernel(front ~ lagged(rear, 0:3) + offset(kms), Seatbelts, family = poisson), "log"
+  )
+})
+
+test_that("short series with their own past and their own levels get a warning", {
+  withr::local_seed(12)
+  d <- data.frame(id = gl(30, 10), t = 1:10, y = rnorm(300))
+  expect_warning(
+    learn_kernel(y ~ lagged(y, 1:2) + id, d, time = t, series = id), class = "funkern_warning_bias"
+  )
+  expect_no_warning(learn_kernel(y ~ lagged(y, 1:2), d, time = t, series = id))
+})

@@ -33,7 +33,7 @@ test_that("folds keep repeated scans together, as if their specimens were groups
   tight <- update(fit, lambda = 1e-8)
   expect_equal(
     compare_fits(fit, tight, folds = 7),
-    compare_fits(fit, tight, folds = (d$specimen - 1) %% 7)
+    compare_fits(fit, tight, folds = dealt_folds(d$specimen, 7))
   )
 })
 

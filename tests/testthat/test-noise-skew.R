@@ -29,3 +29,12 @@ test_that("groups of one curve leave a kernel as it is, and so do repeats within
     tolerance = 0.01
   )
 })
+
+test_that("a noisy group is not left to the few of its rows that a small gamma keeps", {
+  fit <- flr(count ~ spray, InsectSprays)
+  expect_equal(coef(fit), coef(lm(count ~ spray, InsectSprays)), tolerance = 0.05)
+  withr::local_seed(13)
+  g <- factor(rep(1:2, c(100, 20)))
+  tails <- replicate(100, anova(flr(rnorm(120, 0, c(1, 5)[g]) ~ g))$p.value)
+  expect_lt(mean(tails < 0.05), 0.12)
+})

@@ -227,3 +227,10 @@ test_that("a new level's counts lie within their prediction interval", {
   limits <- predict(fit, new, interval = "prediction")
   expect_equal(mean(new$y >= limits[, 2] & new$y <= limits[, 3]), 0.95, tolerance = 0.04)
 })
+
+test_that("a level is known however its number is written", {
+  d <- data.frame(id = rep(1:10 * 1e5, each = 3), y = rep(1:10, each = 3) + sin(1:30) / 9)
+  fit <- flr(y ~ (1 | id), d)
+  expect_equal(predict(fit, transform(d, id = factor(id))), fitted(fit))
+  expect_warning(flr(y > 5.5 ~ (1 | id), d, family = binomial), "never changes")
+})

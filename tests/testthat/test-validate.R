@@ -205,3 +205,12 @@ test_that("one wild response is named beside the scores that it decides", {
   checked <- cross_validate(flr(fat ~ absorb, d), 3, repeats = 2)
   expect_output(print(checked), "decides the held-out error")
 })
+
+test_that("a smooth of time is not carried across a long stretch", {
+  withr::local_seed(9)
+  d <- data.frame(t = 1:1000, x = rnorm(1000))
+  d$y <- 3 * sin(d$t / 20) + d$x + rnorm(1000)
+  fit <- learn_kernel(y ~ lagged(x, 0:2) + s(t, df = 40), d, ar = 0)
+  expect_lt(cross_validate(fit, 3)$metrics$rmse, 1.25)
+  expect_lt(compare_fits(fit, update(fit, lambda = 1))$rmse[1], 1.25)
+})
