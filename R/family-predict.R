@@ -80,7 +80,12 @@ response_quantiles <- function(p, fit, mean, doubt = 0, weight = 1) {
   family <- fit$design$model$family
   if (law$kind == "counts") {
     excess <- pmax(mean * (law$dispersion - 1 + law$spread * mean) + doubt, 1e-8 * mean)
-    return(qnbinom(p, mean^2 / excess, mu = mean))
+    # qnbinom() can search a wide law one count at a time. A gamma law is then as good.
+    wide <- (mean + excess > 1e8) %in% TRUE
+    limits <- qnbinom(p, ifelse(wide, 1, mean^2 / excess), mu = replace(mean, wide, 0))
+    rate <- (mean / (mean + excess))[wide]
+    limits[wide] <- round(qgamma(rep_len(p, length(mean))[wide], mean[wide] * rate, rate))
+    return(limits)
   }
   if (law$kind == "trials" && (family$name == "binomial" || fit$state$anchor$binary)) {
     trials <- pmax(round(weight), 1)

@@ -26,7 +26,9 @@ anchor_at_start <- function(view, controls) {
   theta[1L] <- view$design$model$intercept * (start - totals[["offset"]] / totals[["rows"]])
   ratio <- max(mean((y - mean)^2) / object$variance(mean), 1e-290)
   loss <- controls$reused$choices$loss %||% start_loss(controls, totals, ratio, mean)
-  binary <- is_binomial(family) && totals[["shares"]] == 0
+  # As in glm(), weights count cases under the binomial family, and not under its quasi one.
+  single <- family$name == "binomial" || totals[["several"]] == 0
+  binary <- is_binomial(family) && totals[["shares"]] == 0 && single
   set_view(view, anchor = list(theta = theta, loss = loss, binary = binary))
 }
 
@@ -38,15 +40,16 @@ pulled_in <- function(y, family) {
   c(y, if (all(y == 0) || is_binomial(family)) 0.5)
 }
 
-# The rows in use, their weight, how many are not whole numbers, and not whole numbers of like
-# cases; and their offsets, with the squares of those.
+# Sums over the rows in use: their number, their weight, and their offsets with the squares of
+# those; and how many are `fractions`, are not whole numbers of like cases, and weigh over 1.
 block_response_totals <- function(block) {
   used <- used_rows(block)
   y <- block$y[used]
   c(
     rows = length(used), weight = sum(block$weight), fractions = sum(y != round(y)),
     offset = sum(block$offset[used]), squares = sum(block$offset[used]^2),
-    shares = sum(y != 0 & y != 1 | (block$weight[used] %||% 1) %% 1 != 0)
+    shares = sum(y != 0 & y != 1 | (block$weight[used] %||% 1) %% 1 != 0),
+    several = sum(block$weight[used] > 1)
   )
 }
 

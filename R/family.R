@@ -26,8 +26,8 @@
 #' They come from the scores, as in [funkern-inference], so they allow for overdispersion under
 #' every family, and for serial correlation in a series. No filter is applied: `ar` only decides
 #' whether the tuning allows for that correlation too. So a series that drifts needs a smooth of
-#' time, or its tests are too bold. Whole `weights` on a yes-or-no response count like cases, as in
-#' a table of frequencies.
+#' time, or its tests are too bold. Whole `weights` on a yes-or-no response count like cases under
+#' `binomial`; give sampling weights to `quasibinomial`.
 #'
 #' @param family A family as in [glm()]: an object, a function or its name. It may be `gaussian`,
 #'   `binomial`, `poisson`, `Gamma`, `inverse.gaussian` or a quasi family, with any link that

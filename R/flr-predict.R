@@ -81,24 +81,41 @@ predict_columns <- function(fit, columns, request, new) {
 }
 
 # The weight of each complete one of some `rows`, or NULL: that `given`, or that of the fit's call.
+# One that is not known is the mean weight, or one trial.
 new_weights <- function(fit, newdata, rows, given) {
-  if (is.null(given) && is.null(newdata)) {
-    return(if (all(given_weights(fit) > 0)) given_weights(fit))
+  own <- given_weights(fit)
+  cases <- is_binomial(fit$design$model$family)
+  if (!all(is.numeric(given %||% 1), length(given %||% 1) %in% c(1L, length(rows$at)))) {
+    stop_input("weights", "must be a number for each row.", "Give one for each, or one for all.")
   }
-  read <- function(expr) {
-    names <- free_variables(expr)
-    if (length(names) && all(names %in% names(newdata))) {
-      evaluate_variable(expr, newdata, thaw_scope(fit$blueprint$recipe$scope), "weights")
-    }
+  weights <- given %||% if (!is.null(newdata)) call_weights(fit, newdata)
+  weights <- if (is.null(weights %||% newdata)) {
+    if (!cases || any(fit$design$block$y %% 1 != 0)) own
+  } else {
+    rep_len(weights %||% NA, length(rows$at))[!is.na(rows$at)]
   }
-  trials <- if (is_binomial(fit$design$model$family)) read(fit$blueprint$formula[[2L]])
-  weights <- given %||% if (is.matrix(trials)) rowSums(trials) else read(fit$call[["weights"]])
-  if (!is.null(weights)) {
-    if (!is.numeric(weights) || !length(weights) %in% c(1L, length(rows$at))) {
-      stop_input("weights", "must be a number for each row.", "Give one for each, or one for all.")
-    }
-    weights <- rep_len(weights, length(rows$at))[!is.na(rows$at)]
-    replace(weights, !is.finite(weights) | weights <= 0, NA)
+  if (!is.null(weights)) replace(weights, !is.finite(weights) | weights <= 0, usual_weight(fit))
+}
+
+usual_weight <- function(fit) {
+  family <- fit$design$model$family
+  own <- if (!is_binomial(family)) given_weights(fit)
+  if (is.null(family)) 1 / fit$state$weight_scale else if (is.null(own)) 1 else mean(own[own > 0])
+}
+
+# The weights or trials that a fit's call gives new data, or NULL. Only arithmetic on its columns is
+# sure to mean the same there. The weights of single cases are no trials.
+call_weights <- function(fit, newdata) {
+  cases <- is_binomial(fit$design$model$family)
+  response <- fit$blueprint$formula[[2L]]
+  paired <- cases && call_name(response) == "cbind"
+  expr <- if (paired) response else fit$call[["weights"]]
+  names <- free_variables(expr)
+  plain <- all(all.names(expr) %in% c(names, "cbind", "+", "-", "*", "/", "^", "(", "sqrt"))
+  single <- cases && !paired && keeps_rows(fit) && all(fit$design$block$y %% 1 == 0)
+  if (all(plain, !single, length(names) > 0L, names %in% names(newdata))) {
+    columns <- as.list(newdata)[names]
+    if (all(vapply(columns, is.numeric, NA))) rowSums(cbind(eval(expr, columns, baseenv())))
   }
 }
 

@@ -3,8 +3,8 @@
 # A coarse first fit to a design of points, which takes the noise as white. Gross errors are looked
 # for here, since whitening would spread each along its curve. It gives the selection of points to
 # set `aside`, and their `table` if there are any; the numbers of `curves` and of `points`; a
-# `sample` of the errors; and the share of the curves' smooth variation that it has `spent`. From
-# memory it has each curve's median error, as `errors`, for those `rows` of the data.
+# `sample` of the errors; and the share of the curves' smooth variation that it has `spent`. The
+# `block_curve_errors()` of `each` block come too.
 response_pilot <- function(design, controls) {
   own <- fit_controls()
   design <- plan_elimination(design, own)
@@ -20,32 +20,40 @@ response_pilot <- function(design, controls) {
   list(
     aside = aside, table = table, curves = length(sizes), points = sum(sizes) - NROW(table),
     sample = error_sample(whole, theta, aside),
-    errors = if (!is.null(design$block)) curves[[1L]]$error, rows = design$block$curve,
+    each = curves,
     spent = min(max(pilot$estimate$edf - free, 0) / sum(pmin.int(sizes, coarse_size)), 0.75)
   )
 }
 
-# For each curve of a block: its number of `points`, its `weight`, and its median `error`.
+# For each curve of a block: its `row`, its number of `points`, its `weight`, and its median
+# `error`.
 block_curve_errors <- function(block, theta) {
   errors <- abs(block$y - block_forward(block, theta))
   list(
-    points = block$segments,
+    row = block$curve, points = block$segments,
     weight = block$weight[cumsum(block$segments)] %||% rep.int(1, length(block$segments)),
     error = pmax.int(run_medians(errors, block$segments), 1e-8 * noise_size(block$y))
   )
 }
 
-# As `has_unequal_scales()`, for whole curves: do the ranks of a `pilot`'s errors follow the
-# `scalars`?
-has_unequal_curves <- function(pilot, scalars) {
-  known <- which(!is.na(pilot$errors))
-  if (length(known) < 10L) {
+# As `has_unequal_scales()`, for whole curves: do the ranks of a `pilot`'s errors follow the scalar
+# columns of the `units`?
+has_unequal_curves <- function(pilot, units) {
+  errors <- unlist(lapply(pilot$each, `[[`, "error"))
+  known <- which(!is.na(errors))
+  model <- units$design$model
+  if (length(known) < 10L || length(model$scalar_names) == model$intercept) {
     return(FALSE)
   }
-  ranks <- rank(pilot$errors[known]) - (length(known) + 1) / 2
-  found <- qr(cbind(1, scalars[pilot$rows[known], , drop = FALSE]))
+  scalars <- do.call(rbind, each_block(units_view(units), block_scalars, pilot$each))
+  ranks <- rank(errors[known]) - (length(known) + 1) / 2
+  found <- qr(cbind(1, scalars[known, , drop = FALSE]))
   share <- sum(qr.fitted(found, ranks)^2) / max(sum(ranks^2), 1)
   found$rank > 1L && share > max(qchisq(0.95, found$rank - 1L) / length(known), 1 / 20)
+}
+
+block_scalars <- function(block, curves) {
+  block$columns[[1L]]$values[curves[[block$chunk %||% 1L]]$row, , drop = FALSE]
 }
 
 # Some `points` with each curve at about the same size. A few noisy curves would else set the

@@ -107,9 +107,7 @@ check_response_terms <- function(units, axis) {
   if (length(c(model$scalar_names, model$kernels)) == 0L) {
     stop_input("formula", "has no term and no intercept.", "For the mean curve, write Y ~ 1.")
   }
-  design <- units$design
-  if (!is.null(design$chunks)) design$block <- NULL
-  whole <- plain_view(design)
+  whole <- units_view(units)
   check_response_sources(model, do.call(rbind, each_block(whole, source_factor)))
   repeats <- over_blocks(whole, level_counts)
   for (k in seq_along(model$kernels)) {
@@ -123,6 +121,13 @@ check_response_terms <- function(units, axis) {
       )
     }
   }
+}
+
+# A view of all the curves' own rows.
+units_view <- function(units) {
+  design <- units$design
+  if (!is.null(design$chunks)) design$block <- NULL
+  plain_view(design)
 }
 
 # For each kernel of the curves' own block, the number of curves at each level; 0 if it has none.

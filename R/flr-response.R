@@ -54,7 +54,7 @@ fit_curves <- function(units, axis, controls) {
   }
   pilot <- response_pilot(less_level(design, plan$level), controls)
   plan$aside <- pilot$aside
-  unequal <- has_unequal_curves(pilot, units$design$block$columns[[1L]]$values)
+  unequal <- has_unequal_curves(pilot, units)
   if (unequal && adapts(controls)) controls$gamma <- "diverging"
   even <- if (unequal) with_even_curves else identity
   noise <- response_noise(even(pilot$sample), axis, pilot$spent)

@@ -51,11 +51,16 @@ has_enough_curves <- function(fit) {
   if (fit$state$curves < fewest_curves) {
     return(FALSE)
   }
-  block <- fit$design$block
-  sets <- block$columns[-1L][!vapply(fit$design$model$kernels, is_effect, NA)]
-  by <- Filter(length, lapply(sets, `[[`, "by"))
-  curves <- if (length(by)) row_curves(block)
-  all(vapply(by, function(by) count_distinct(curves[by != 0]) >= fewest_groups, NA))
+  integrals <- !vapply(fit$design$model$kernels, is_effect, NA)
+  sum(integrals) < 2L || !has_rows(fit) ||
+    all(over_blocks(plain_view(fit$design), block_acting_curves)[integrals] >= fewest_groups)
+}
+
+# For each kernel, the number of a block's curves that it acts on.
+block_acting_curves <- function(block) {
+  vapply(block$columns[-1L], function(set) {
+    count_distinct(if (is.null(set[["by"]])) block$curve else row_curves(block)[set$by != 0])
+  }, 1)
 }
 
 # If the curves of a `pass` share their noise at equal times, as neighbouring towns share weather,

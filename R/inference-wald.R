@@ -6,7 +6,7 @@ wald_test <- function(fit, columns, combine = NULL, df = NULL) {
   columns <- columns[!fit$aliased[columns]]
   if (is.null(combine)) {
     result <- coefficient_errors(fit, columns)
-    if (is_separating(fit, columns, result)) {
+    if (is_separating(fit, columns)) {
       return(deviance_test(fit, columns))
     }
   } else {
@@ -46,8 +46,8 @@ standard_squares <- function(estimate, factor) {
 
 # Wald's test fails as an effect nears separation, since the weights vanish and the standard error
 # outgrows the estimate (Hauck and Donner, 1977). That sets in once a column moves the log odds or
-# the log mean by 3, with a standard error of 1.
-is_separating <- function(fit, columns, result) {
+# the log mean by 3, with a standard error of 1 under the model.
+is_separating <- function(fit, columns) {
   family <- fit$design$model$family
   if (!any(family$variance %in% c("mu", "mu(1-mu)")) || !keeps_rows(fit) || length(columns) == 0L) {
     return(FALSE)
@@ -55,7 +55,9 @@ is_separating <- function(fit, columns, result) {
   block <- fit$design$block
   used <- used_rows(block)
   reach <- vapply(columns, function(k) diff(range(block$columns[[1L]]$values[used, k])), 1)
-  vague <- abs(result$estimate) * reach > 3 & result$se * reach > 1
+  basis <- fit$inference$pass$plan$user_basis[columns, , drop = FALSE]
+  se <- sqrt(noise_variance(fit) * row_squares(basis))
+  vague <- abs(fit$theta[columns]) * reach > 3 & se * reach > 1
   !family$link %in% c("identity", "sqrt") && isTRUE(any(vague))
 }
 

@@ -62,7 +62,7 @@ split_formula <- function(terms, data, env) {
     which(attr(terms, "factors")[, k] > 0L)
   })
   if (1L %in% unlist(members)) stop_own_response()
-  check_no_lag(exprs, env)
+  check_no_lag(exprs, data, env)
   special <- operator_variables(exprs)
   has_operator <- vapply(members, function(inside) any(inside %in% special), NA)
   if (!any(has_operator)) {
@@ -109,8 +109,9 @@ operator_variables <- function(exprs) {
 }
 
 # That of stats only relabels a series' times, so in a table it would shift nothing.
-check_no_lag <- function(exprs, env) {
-  called <- unlist(lapply(exprs, free_names))
+check_no_lag <- function(exprs, data, env) {
+  own <- Filter(function(expr) any(free_variables(expr) %in% names(data)), exprs)
+  called <- unlist(lapply(own, free_names))
   lags <- "lag" %in% called[names(called) == "function"]
   if (lags && identical(look_up("lag", env, "function"), lag)) {
     stop_input(

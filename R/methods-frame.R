@@ -92,7 +92,7 @@ found_frame <- function(fit, data, env) {
   }
   # Setting up a cross-validation compares the other variables. What else it refuses is no matter.
   tryCatch(new_trial(fit, given, env), funkern_error = function(error) {
-    if (inherits(error, "funkern_error_changed")) stop(error)
+    if (class(error)[1L] == "funkern_error_changed") stop(error)
   })
   if (NCOL(values[[1L]]) == 1L) names(values)[1L] <- fit$design$model$response
   `row.names<-`(new_frame(lapply(values, take_rows, rows), length(rows)), names)

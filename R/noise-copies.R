@@ -76,7 +76,8 @@ row_keys <- function(block, mixtures) {
 
 # A copy has the response `y` of another row, and under a tenth of the usual squared distance from
 # it in the whitened `x`. Unrelated rows are that near once in a thousand. Ties may be chance, so
-# they count only up to a distance within which they are twice as many as the rows that differ.
+# they count only up to a distance within which they are twice as many as the rows that differ lead
+# one to expect.
 code_copies <- function(y, x) {
   x <- x - rep(colMeans(x), each = nrow(x))
   axes <- symmetric_eigen(crossprod(x))
@@ -92,7 +93,8 @@ code_copies <- function(y, x) {
   }
   all <- near_pairs(x, order(place), bar)
   others <- findInterval(ties[, 3L] + 1e-12 / nrow(x), all[y[all[, 1L]] != y[all[, 2L]], 3L])
-  ties <- ties[seq_len(max(which(2 * others < seq_along(others)), 0L)), , drop = FALSE]
+  differ <- 1 - sum((tabulate(match(y, y)) / length(y))^2)
+  ties <- ties[seq_len(max(which(2 * others < differ * seq_along(others)), 0L)), , drop = FALSE]
   code[rev(ties[, 2L])] <- rev(ties[, 1L])
   while (any(code != code[code])) code <- code[code]
   code

@@ -21,24 +21,6 @@ screen_design <- function(design, controls) {
   pilot
 }
 
-# A family's design less its refuted inputs, which are tried on a linear model of the response on
-# the link's scale. A wild count stays: it may be an outbreak, and clipping bounds its pull.
-screen_family <- function(design, controls) {
-  design$screen <- NULL
-  inputs <- wild_inputs(plain_view(design), controls$shared)
-  if (all(lengths(inputs) == 0L)) {
-    return(design)
-  }
-  linear <- c(design, list(linearised = controls$family))
-  linear$model$family <- NULL
-  linear$block <- linearise_block(design$block, controls$family)
-  whole <- plain_view(linear)
-  plain <- fit_controls()
-  screen <- refute_inputs(whole, plain, inputs$wild)
-  spikes <- refute_spikes(whole, plain, inputs, screen, pilot_fit(linear, plain, screen))
-  narrow_smooths(label_screen(with_screen(design, spikes %||% screen)))
-}
-
 # A smooth whose far values were all set aside is shown over the rest.
 narrow_smooths <- function(design) {
   if (is.null(design$screen)) {

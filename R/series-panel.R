@@ -39,7 +39,8 @@ warn_if_short_dynamics <- function(fit) {
   steps <- state$count / state$curves
   levels <- length(fit$aliased) + sum(fit$tuning$term_edf[state$random$kernels])
   many <- state$curves > steps / 4 && levels > max(state$curves / 2, 2)
-  if (many && has_table(fit) && reads_own_response(fit)) {
+  named <- any(all.vars(fit$call[["series"]]) %in% all.vars(fit$blueprint[["formula"]]))
+  if (many && named && reads_own_response(fit)) {
     warn(paste0(
       "The response's own past stands beside a level for each series, of about ", round(steps),
       " steps.\nIts effect is then too low, by about ", format_each(1.5 / steps, 1L), "."

@@ -133,7 +133,9 @@ counted_rows <- function(series, known) {
 # A table whose rows are taken as consecutive steps may have a column of times that says otherwise.
 check_unread_times <- function(data, record) {
   dated <- vapply(data, inherits, NA, c("Date", "POSIXct"))
-  named <- tolower(names(data)) %in% c("time", "date") & vapply(data, is.numeric, NA)
+  named <- tolower(names(data)) %in% c("time", "date")
+  # Numbers may be the hours, months or weeks of a cycle.
+  named[named] <- vapply(data[named], function(x) is.numeric(x) && count_distinct(x) > 60L, NA)
   columns <- Filter(function(x) length(x) == length(record$order), data[dated | named])
   inside <- diff(record$output$code) == 0L
   steps <- lapply(columns, function(x) na.omit(diff(as.double(x)[record$order])[inside]))
@@ -144,7 +146,9 @@ check_unread_times <- function(data, record) {
     stop_input("time", paste0("is not given, and the column `", name, "` is out of order."), remedy)
   }
   forward <- if (length(steps)) steps[[name]][steps[[name]] > 0]
-  if (any(forward > 1.5 * min(forward, Inf))) {
+  # Dates as digits leap at the end of each month.
+  digits <- length(steps) && is.numeric(columns[[name]]) && min(columns[[name]], na.rm = TRUE) > 1e5
+  if (!digits && any(forward > 1.5 * min(forward, Inf))) {
     problem <- paste0("The rows are taken as consecutive steps, but `", name, "` skips some.\n")
     warn(paste0(problem, remedy), "time")
   }

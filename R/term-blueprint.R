@@ -28,7 +28,7 @@ learn_terms <- function(terms, specials, values, n, samples = NULL) {
     value <- (if (!beside) samples[[i]]) %||% values[[i]]
     specials[[i]] <- train_term(specials[[i]], value, labels[i])
   }
-  kernel_terms <- lapply(kernel_terms, with_slope_origin, kernel_terms, specials, values)
+  kernel_terms <- lapply(kernel_terms, with_slope_origin, kernel_terms, specials, values, samples)
   if (drop) kernel_terms <- lapply(kernel_terms, with_level_domains, specials, values)
   if (length(variables) > 1L) kernel_terms <- kernel_terms[kernel_order(specials[variables])]
   list(scalars = scalars, functional = functional, specials = specials, kernel_terms = kernel_terms)
@@ -55,10 +55,11 @@ kernel_order <- function(terms) {
   order(vapply(terms, function(term) term$rank %||% 1L, 0L), levels, names, method = "radix")
 }
 
-# For each of the `specials`, its `term_sample()` of all the chunks, or NULL. `read` gives the
-# values of a piece's variables, or NULL if it is empty.
+# For each of the `specials`, its `term_sample()` of all the chunks, or NULL; and in the place of a
+# number that is the `by` of one, its range in each. `read` gives the values of a piece's variables,
+# or NULL if it is empty.
 chunk_samples <- function(chunks, specials, read) {
-  samples <- vector("list", length(specials))
+  samples <- vector("list", max(length(specials), unlist(lapply(specials, `[[`, "by"))))
   wanted <- which(vapply(specials, function(term) any(c("rank", "nonlinear") %in% names(term)), NA))
   for (piece in seq_len(chunks$n * (length(wanted) > 0L))) {
     in_chunk(piece, {
@@ -66,6 +67,8 @@ chunk_samples <- function(chunks, specials, read) {
       for (i in wanted[!is.null(values)]) {
         own <- term_sample(specials[[i]], term_value(specials[[i]], values[[i]], names(values)[i]))
         if (length(own)) samples[[i]] <- c(samples[[i]], list(own))
+        by <- specials[[i]][["by"]]
+        samples[by] <- Map(c, samples[by], lapply(values[by], number_range))
       }
     })
   }
@@ -75,6 +78,10 @@ chunk_samples <- function(chunks, specials, read) {
     if (!all(factors)) parts[factors] <- lapply(parts[factors], as.character)
     if (length(parts)) do.call(c, parts)
   })
+}
+
+number_range <- function(x) {
+  if (!is_categorical(x) && !all(is.na(x))) list(range(as.double(x), na.rm = TRUE))
 }
 
 # The `plain` column set of each functional variable, and for each kernel term its `sets`, named by

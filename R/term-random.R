@@ -8,7 +8,7 @@
 #' * `(1 | id)` adds an intercept for each level of `id`: a factor, text, numbers or dates.
 #' * `(0 + t | id)` adds a slope in `t`, or if `t` is a factor an effect for each of its levels.
 #' * `(t | id)` and `(t || id)` add both, uncorrelated where `t` is zero. If zero lies over three
-#'   times the range of `t` away, as for dates, that place is the mean of `t` instead.
+#'   times the range of `t` away, as for dates, that place is the middle of the range instead.
 #' * `(1 | a) + (1 | b)` are crossed, and `(1 | a / b)` is nested: `(1 | a) + (1 | a:b)`.
 #' * `s(id, bs = "re")` and `s(t, id, bs = "re")` are mgcv's names for the first two.
 #'
@@ -51,20 +51,21 @@ random_term <- function(x, by) {
 }
 
 # A random slope is independent of its level's intercept at the slope's `origin`. One as far off as
-# the year 0 would leave the two as one effect, so it moves to the mean. `term` is among the kernel
-# terms `all` of `learn_terms()`.
-with_slope_origin <- function(term, all, specials, values) {
+# the year 0 would leave the two as one effect, so it moves to the middle. `term` is among the
+# kernel terms `every` of `learn_terms()`, whose other arguments these are.
+with_slope_origin <- function(term, every, specials, values, samples) {
   name <- function(term) {
     special <- specials[[term$variable]]
     if (inherits(special, "funkern_random")) special$name
   }
-  if (is.null(name(term)) || length(term$by) != 1L || !is.null(term$codings[[1L]]$levels)) {
+  by <- term$by
+  if (is.null(name(term)) || length(by) != 1L || NCOL(values[[by]]) > 1L) {
     return(term)
   }
-  x <- term_multipliers(term, values)
-  beside <- vapply(all, function(one) length(one$by) == 0L && identical(name(one), name(term)), NA)
-  if (any(beside) && length(x) == 1L && min(abs(x[[1L]])) > 3 * diff(range(x[[1L]]))) {
-    term$origin <- mean(x[[1L]])
+  ends <- c(if (by <= length(samples)) samples[[by]], unlist(number_range(values[[by]])))
+  beside <- vapply(every, function(one) all(!length(one$by), identical(name(one), name(term))), NA)
+  if (length(ends) && all(any(beside), min(abs(ends)) > 3 * diff(range(ends)))) {
+    term$origin <- mean(range(ends))
   }
   term
 }

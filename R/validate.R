@@ -67,7 +67,7 @@ cross_validate <- function(fit, folds = 10, repeats = 1, data = NULL) {
   seed <- peeked_seed()
   results <- warn_once(lapply(fits, function(fit) {
     fit <- check_rows(kernel_fit(fit), in_memory = TRUE, "fit")
-    if (counts_cases(fit)) {
+    if (counts_cases(fit) && "weights" %in% names(fit$call)) {
       stop_input(
         "weights", "count like cases, so a fold would hold one outcome of a cell whole.",
         "Repeat each row by its count, or give cbind(successes, failures)."
@@ -165,7 +165,7 @@ stop_changed <- function(part) {
   stop_input(
     "data", paste0("does not give the ", part, " that the model was fitted to."),
     "Give the fit's own `data`, restore what its call names, or fit the model again.",
-    class = c("changed", "input")
+    class = c(if (part == "settings") "settings", "changed", "input")
   )
 }
 

@@ -108,8 +108,8 @@ a series read such a value, the values are set aside instead, and filled in.
 An error that lies within the range of the true values is found only in a series that has larger
 ones too. In a spiky input such as rain, slipped decimals are often missed in part, and then
 shrink the kernel. A nonlinear term may fit slipped decimals as a flat end of its surface. The
-inputs of \code{\link[=op_custom]{op_custom()}} are not screened. Under a \code{family} only inputs are: a wild count is
-clipped.
+inputs of \code{\link[=op_custom]{op_custom()}} are not screened. Under a \code{family} a wild count is clipped, unless over a
+twentieth of the responses lie beyond a gap.
 
 One warning of class \code{funkern_warning_screen} lists the rows, and \code{summary()}, \code{plot()} and
 \code{augment()} show them. They keep their fitted values and residuals, and do not count in \code{nobs()}.

@@ -53,8 +53,8 @@ families at their word. The tLSE, \code{outliers = "curves"} and \code{smooth} a
 They come from the scores, as in \link{funkern-inference}, so they allow for overdispersion under
 every family, and for serial correlation in a series. No filter is applied: \code{ar} only decides
 whether the tuning allows for that correlation too. So a series that drifts needs a smooth of
-time, or its tests are too bold. Whole \code{weights} on a yes-or-no response count like cases, as in
-a table of frequencies.
+time, or its tests are too bold. Whole \code{weights} on a yes-or-no response count like cases under
+\code{binomial}; give sampling weights to \code{quasibinomial}.
 }
 
 \examples{

@@ -14,7 +14,7 @@ it means the same whether or not lme4 is attached. Between logical values it sta
 \item \code{(1 | id)} adds an intercept for each level of \code{id}: a factor, text, numbers or dates.
 \item \code{(0 + t | id)} adds a slope in \code{t}, or if \code{t} is a factor an effect for each of its levels.
 \item \code{(t | id)} and \code{(t || id)} add both, uncorrelated where \code{t} is zero. If zero lies over three
-times the range of \code{t} away, as for dates, that place is the mean of \code{t} instead.
+times the range of \code{t} away, as for dates, that place is the middle of the range instead.
 \item \code{(1 | a) + (1 | b)} are crossed, and \code{(1 | a / b)} is nested: \code{(1 | a) + (1 | a:b)}.
 \item \code{s(id, bs = "re")} and \code{s(t, id, bs = "re")} are mgcv's names for the first two.
 }

@@ -327,3 +327,35 @@ test_that("the deviance explained is about a constant with the offset", {
   peer <- glm(y ~ z + offset(log(size)), poisson, d)
   expect_equal(summary(fit)$r.squared, 1 - peer$deviance / peer$null.deviance, tolerance = 1e-5)
 })
+
+test_that("sampling weights under the quasibinomial family have no scale", {
+  withr::local_seed(15)
+  d <- data.frame(z = rnorm(200), y = rbinom(200, 1, 0.4), w = c(200, 500))
+  fit <- flr(y ~ z, d, weights = w, family = quasibinomial, method = "tikhonov")
+  expect_equal(vcov(fit), vcov(update(fit, weights = w / 333)), tolerance = 1e-3)
+  expect_gt(diff(predict(fit, d[1, ], "prediction")[, -1]), 0.9)
+})
+
+test_that("the limits of huge counts are those of their law, and are found at once", {
+  law <- list(kind = "counts", dispersion = 1, spread = 0.25)
+  fit <- list(state = list(loss = list(law = law)))
+  means <- c(5, 1e5, NA, 1e60)
+  limits <- response_quantiles(0.975, fit, means)
+  expect_equal(limits[1:3], qnbinom(0.975, 4, mu = means[1:3]), tolerance = 1e-4)
+  expect_equal(limits[4], 1e60 * qgamma(0.975, 4, 4))
+  expect_true(is.finite(response_quantiles(0.975, fit, 1e40, doubt = 1e83)))
+})
+
+test_that("codes in too many counts for clipping are set aside, and a true high level is not", {
+  withr::local_seed(16)
+  d <- data.frame(t = runif(200), high = 1:200 <= 20)
+  d$y <- replace(rpois(200, exp(1 + d$t)) + 1, d$high, 999)
+  for (family in list(quasipoisson, Gamma)) {
+    expect_warning(fit <- flr(y ~ t, d, family = family), "set aside 20")
+    expect_equal(coef(fit), coef(flr(y ~ t, d[!d$high, ], family = family)), tolerance = 1e-3)
+    expect_no_warning(flr(y ~ t + high, d, family = family))
+  }
+  pieces <- chunks(split(d, 1:2))
+  parts <- suppressWarnings(flr(y ~ t, pieces, family = Gamma))
+  expect_equal(coef(parts), coef(fit), tolerance = 0.01)
+})

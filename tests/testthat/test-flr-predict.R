@@ -202,3 +202,18 @@ test_that("a grid in other units is not read in silence", {
   new <- curves(unname(as.matrix(tecator_meat$absorb[1:2])), seq(400, 2500, length.out = 100))
   expect_warning(predict(fit, list(absorb = new)), "Only 9 of the 100")
 })
+
+test_that("a weight that new data cannot give is the mean one", {
+  withr::local_seed(16)
+  d <- data.frame(z = rnorm(60), y = rgamma(60, 30), w = runif(60, 1, 3))
+  limits <- function(fit, new, ...) predict(fit, new, "prediction", ...)
+  for (family in list(gaussian, Gamma)) {
+    fit <- flr(y ~ z, d, weights = w, family = family)
+    usual <- limits(fit, d[1:2, ], weights = mean(d$w))
+    expect_equal(limits(fit, transform(d[1:2, ], w = NA)), usual)
+    expect_equal(limits(fit, transform(d[1:2, ], w = c(0, NA))), usual)
+    expect_equal(limits(fit, NULL), limits(fit, d))
+  }
+  shares <- flr(y ~ z, d, weights = w / sum(w))
+  expect_equal(limits(shares, d[1:2, ]), limits(shares, d)[1:2, ])
+})

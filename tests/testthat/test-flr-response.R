@@ -246,3 +246,12 @@ test_that("the mean of sparse curves is smoothed", {
   curve <- coef_curve(flr(y ~ 1), level = NULL)
   expect_lt(sqrt(mean((curve$estimate - sin(3 * curve$t))^2)), 0.1)
 })
+
+test_that("a noisy group of curves keeps its mean, in memory and in chunks", {
+  withr::local_seed(17)
+  d <- data.frame(g = rep(0:1, 20))
+  d$y <- curves(t(apply(matrix(rnorm(400), 40), 1, cumsum)) * (0.2 + 2 * d$g))
+  fit <- flr(y ~ g, d)
+  expect_identical(fit$controls$gamma, "diverging")
+  expect_equal(coef(flr(y ~ g, chunks(split(d, rep(1:2, each = 20))))), coef(fit), tolerance = 1e-3)
+})

@@ -236,3 +236,12 @@ test_that("short series with their own past and their own levels get a warning",
   )
   expect_no_warning(learn_kernel(y ~ lagged(y, 1:2), d, time = t, series = id))
 })
+
+test_that("hours of the day, dates as digits and other factors raise no alarm", {
+  withr::local_seed(13)
+  d <- data.frame(x = rnorm(240), y = rnorm(240), time = 0:23, id = gl(20, 12))
+  expect_no_condition(learn_kernel(y ~ lagged(x, 0:2), d))
+  expect_no_condition(learn_kernel(y ~ lagged(y, 1:2) + gl(15, 1, 240), d, series = id))
+  d$date <- as.integer(format(as.Date("2020-01-01") + 0:239, "%Y%m%d"))
+  expect_no_condition(learn_kernel(y ~ lagged(x, 0:2), d))
+})

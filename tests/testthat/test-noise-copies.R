@@ -79,3 +79,10 @@ test_that("repeated scans do not narrow the limits for new curves", {
   d <- scanned(60, rnorm)
   expect_lt(mean(screen_curves(flr(y ~ x, d), scanned(100, rnorm))$outside), 0.15)
 })
+
+test_that("rare cases that share a curve by design are no copies", {
+  withr::local_seed(8)
+  d <- data.frame(y = rbinom(900, 1, 0.1))
+  d$x <- matrix(rnorm(300), 30)[rep(1:30, each = 30), ]
+  expect_gt(length(unique(copy_groups(flr(y ~ x, d, family = binomial)) %||% 1:900)), 800)
+})

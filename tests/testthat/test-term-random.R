@@ -234,3 +234,15 @@ test_that("a level is known however its number is written", {
   expect_equal(predict(fit, transform(d, id = factor(id))), fitted(fit))
   expect_warning(flr(y > 5.5 ~ (1 | id), d, family = binomial), "never changes")
 })
+
+test_that("a slope's origin is that of all the chunks", {
+  withr::local_seed(8)
+  d <- data.frame(id = gl(30, 1, 150), t = rep(1:5, each = 30))
+  d$y <- rnorm(30)[d$id] + rnorm(30)[d$id] * d$t + rnorm(150)
+  for (start in c(0, 2000)) {
+    d$u <- d$t + start
+    whole <- flr(y ~ (u | id), d, method = "tikhonov")
+    parts <- flr(y ~ (u | id), chunks(split(d, d$t)), method = "tikhonov")
+    expect_equal(predict(parts, d), fitted(whole), tolerance = 1e-4)
+  }
+})
