@@ -20,15 +20,15 @@ anchor_at_start <- function(view, controls) {
       "Keep the intercept, or use a link that suits the sign of the response."
     )
   }
-  if (family$link == "log" && totals[["squares"]] / totals[["rows"]] > 100^2) {
+  if (all(family$link == "log", totals[["squares"]] / totals[["rows"]] > 100^2)) {
     stop_input("offset", "is far too large for the logarithm of a mean.", "Give log() of it.")
   }
   theta[1L] <- view$design$model$intercept * (start - totals[["offset"]] / totals[["rows"]])
   ratio <- max(mean((y - mean)^2) / object$variance(mean), 1e-290)
   loss <- controls$reused$choices$loss %||% start_loss(controls, totals, ratio, mean)
   # As in glm(), weights count cases under the binomial family, and not under its quasi one.
-  single <- family$name == "binomial" || totals[["several"]] == 0
-  binary <- is_binomial(family) && totals[["shares"]] == 0 && single
+  single <- any(family$name == "binomial", totals[["several"]] == 0)
+  binary <- all(is_binomial(family), totals[["shares"]] == 0, single)
   set_view(view, anchor = list(theta = theta, loss = loss, binary = binary))
 }
 

@@ -55,7 +55,7 @@ fit_curves <- function(units, axis, controls) {
   pilot <- response_pilot(less_level(design, plan$level), controls)
   plan$aside <- pilot$aside
   unequal <- has_unequal_curves(pilot, units)
-  if (unequal && adapts(controls)) controls$gamma <- "diverging"
+  if (all(unequal, adapts(controls))) controls$gamma <- "diverging"
   even <- if (unequal) with_even_curves else identity
   noise <- response_noise(even(pilot$sample), axis, pilot$spent)
   nodes <- controls$reused$choices$nodes %||% first_nodes(units, pilot$points)
@@ -73,16 +73,20 @@ fit_curves <- function(units, axis, controls) {
     noise <- response_noise(even(sample), axis, pilot$spent)
   }
   fit$tuning$choices$nodes <- nodes
-  if (!is.null(pilot$table)) pilot$table$t <- axis_values(pilot$table$t, axis$about)
   fit$units <- units
-  fit$response <- list(
-    axis = axis, set_aside = pilot$table[c("row", "t", "residual")], points = pilot$points,
+  fit$response <- c(response_record(units, axis, pilot, keeps_rows(fit)), list(
     sample = sample, leading = noise$leading
-  )
-  if (keeps_rows(fit)) {
-    fit$response[c("y", "aside")] <- list(units$design$block$curves, pilot$table$at)
-  }
+  ))
   with_level(fit, plan$level)
+}
+
+# The part of that `response` which the `pilot` gives.
+response_record <- function(units, axis, pilot, in_memory) {
+  if (!is.null(pilot$table)) pilot$table$t <- axis_values(pilot$table$t, axis$about)
+  c(
+    list(axis = axis, set_aside = pilot$table[c("row", "t", "residual")], points = pilot$points),
+    if (in_memory) list(y = units$design$block$curves, aside = pilot$table$at)
+  )
 }
 
 # The engine's fit to a design of points, once whitened.

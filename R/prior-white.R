@@ -14,6 +14,12 @@ white_sets <- function(job, k) {
 # Has a kernel that set?
 is_white <- function(term) isTRUE(term[["white"]])
 
+# Kernel k's tuning, which gains that set, and so loses its choice, if the job has flagged it.
+with_white_flag <- function(job, k, term) {
+  if (k %in% job[["white"]] && !is_white(term)) term[c("white", "choice")] <- list(TRUE, NULL)
+  term
+}
+
 # The job with more kernels flagged as `white`, or NULL. A signal that the priors cannot reach would
 # pass for correlated noise, so this comes before the noise is revised.
 revise_white <- function(job, estimate) {

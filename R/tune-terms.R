@@ -19,8 +19,7 @@ start_terms <- function(job, earlier = NULL) {
   terms <- vector("list", length(job$columns))
   for (k in seq_along(terms)) {
     term <- earlier[[k]] %||% reused[[k]] %||% term_controls(job, k)
-    if (k %in% job[["white"]] && !is_white(term)) term[c("white", "choice")] <- list(TRUE, NULL)
-    term <- resume_term(job, k, term, !is.null(reused))
+    term <- resume_term(job, k, with_white_flag(job, k, term), !is.null(reused))
     mimics <- if (is.null(term$penalties)) scalar_mimics(job, k)
     term$null <- identified_null(job, k, cbind(term$sets[[1L]]$null, mimics), free)
     if (k %in% random) {
