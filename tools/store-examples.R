@@ -60,6 +60,23 @@ examples <- c(examples, list(
     new = list(u[1]), rows = FALSE
   )
 ))
+# Families, effects, panels, surfaces and fields.
+d <- data.frame(id = gl(10, 6), t = 1:6, year = 2001:2006, z = rnorm(60), w = runif(60))
+d$x <- matrix(rnorm(240), 60)
+d$y <- rpois(60, exp(1 + d$z / 2 + d$x[, 2] / 3 + rnorm(10)[d$id] / 2))
+d$image <- as_fields(array(rnorm(540), c(60, 3, 3)))
+d$curve <- curves(outer(d$z + d$x[, 1], 1:4) + rnorm(240))
+sharp <- array(rnorm(200), c(2, 10, 10))
+lens <- op_convolution(radius = 0.25)
+blurred <- as.array(apply_operator(lens, sharp, function(s) 100 * (1 - s))) + rnorm(200)
+of_rows <- function(fit) list(object = fit, new = list(d[1:6, ]))
+examples <- c(examples, list(
+  counts = of_rows(flr(y ~ x + s(w, k = 5) + (year | id), d, family = "negbin")),
+  panel = of_rows(learn_kernel(y ~ lagged(z, 0:1) + (1 | id), d, time = t, series = id)),
+  nonlinear = of_rows(learn_kernel(y ~ lagged(z, 0:1, nonlinear = TRUE), d, family = poisson)),
+  image = of_rows(flr(y ~ image, d)), response = of_rows(flr(curve ~ x + z, d)),
+  field = list(object = learn_kernel(sharp, blurred, lens), new = list(sharp))
+))
 for (name in names(examples)) examples[[name]]$answers <- stored_answers(examples[[name]])
 
 file <- sprintf("tests/testthat/stored/format-%d.rds", examples$huber$object$format_version)

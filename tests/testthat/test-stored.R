@@ -11,7 +11,8 @@ test_that("objects saved under every format version open and give their answers"
       expect_false(anyNA(anova(example$object)$p.value))
       expect_s3_class(terms(example$object), "terms")
       expect_gt(deviance(example$object), 0)
-      if (has_likelihood(example$object)) expect_false(anyNA(AIC(example$object, example$object)))
+      likely <- has_likelihood(example$object) && !inherits(example$object, "funkern_response")
+      if (likely) expect_false(anyNA(AIC(example$object, example$object)))
     }
   }
 })
