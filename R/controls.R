@@ -56,7 +56,7 @@
 #' ones too. In a spiky input such as rain, slipped decimals are often missed in part, and then
 #' shrink the kernel. A nonlinear term may fit slipped decimals as a flat end of its surface. The
 #' inputs of [op_custom()] are not screened. Under a `family` a wild count is clipped, unless over a
-#' twentieth of the responses lie beyond a gap.
+#' twentieth of the responses lie beyond a gap in their ratios to the mean.
 #'
 #' One warning of class `funkern_warning_screen` lists the rows, and `summary()`, `plot()` and
 #' `augment()` show them. They keep their fitted values and residuals, and do not count in `nobs()`.

@@ -25,10 +25,11 @@ family_loss <- function(family, law, gamma, relative) {
 exact_gram_work <- 4e9
 weight_run <- 512L
 
-# A ready block with the weights of a family's working problem, at an `anchor`: its `theta` and
-# `loss`.
+# A ready block with the weights of a family's working problem, at an `anchor`: its `theta`, its
+# `loss` and any `doubts` from `level_doubts()`.
 anchor_block <- function(block, anchor) {
   block[c("prior", "weight")] <- list(block$weight, NULL)
+  block$blur <- predictor_blur(block, anchor$doubts)
   weight <- working_weights(block, anchor$theta, anchor$loss)
   if (!is.null(block$segments) && block$size * block_width(block)^2 > exact_gram_work) {
     padded <- c(weight, numeric(-block$size %% weight_run))
@@ -39,6 +40,29 @@ anchor_block <- function(block, anchor) {
   }
   block$weight <- weight
   block
+}
+
+# Each random effect's variances given the data, as a list by kernel; NULL outside the binomial
+# families. A few cases say little of their level. Taking its effect as known would shrink every
+# term, so the score is averaged over the effect's posterior (Ormerod and Wand, 2012).
+level_doubts <- function(job, estimate) {
+  if (is_binomial(job$controls$family) && length(job$random)) {
+    per_lambda <- ridge_per_lambda(job$sum_scale, estimate$loss$curvature)
+    replace(vector("list", length(job$columns)), job$random, lapply(job$random, function(k) {
+      ridge <- per_lambda * estimate$terms[[k]]$choice$lambda
+      estimate$variance / (job$squares[job$columns[[k]]] + ridge)
+    }))
+  }
+}
+
+# The standard deviation that those give each row's predictor.
+predictor_blur <- function(block, doubts) {
+  variances <- NULL
+  for (k in which(lengths(doubts) > 0L)) {
+    set <- block$columns[[k + 1L]]
+    variances <- (variances %||% 0) + c(0, doubts[[k]])[set$values + 1L] * (set$by %||% 1)^2
+  }
+  if (length(variances)) sqrt(variances)
 }
 
 block_clipped <- function(block, theta, loss) {

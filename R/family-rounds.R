@@ -54,7 +54,7 @@ block_response_totals <- function(block) {
 }
 
 # The job that is anchored at the estimate, or NULL if that would change the weights by under a
-# tenth, and the law by under 3%.
+# tenth, the law by under 3%, and the levels' doubts, which converge slowly, by under 1%.
 revise_weights <- function(job, estimate) {
   anchor <- job$view$settings$anchor
   if (is.null(anchor) || sum(job$anchors) >= most_anchors) {
@@ -62,24 +62,32 @@ revise_weights <- function(job, estimate) {
   }
   revised <- revise_law(job, estimate)
   scale <- job$view$settings$weight_scale
-  shift <- over_blocks(job$view, block_weight_shift, estimate$theta, revised$loss, scale)
-  if (revised$change > 0.03 || shift[1L] > 0.01 * shift[2L]) {
-    anchored <- anchored_job(job, estimate$theta, revised$loss)
+  moved <- anchor_at(job, estimate, revised$loss)
+  shift <- over_blocks(job$view, block_weight_shift, moved, scale)
+  doubts <- 0.1 + c(sum(unlist(anchor$doubts)), sum(unlist(moved$doubts)))
+  if (any(revised$change > 0.03, shift[1L] > 0.01 * shift[2L], abs(diff(log(doubts))) > 0.01)) {
+    anchored <- anchored_job(job, moved)
     anchored[c("ar", "most_size")] <- serial_allowance(job, estimate)
     anchored
   }
 }
 
 # The weighted sum of the weights' squared relative changes, and their total.
-block_weight_shift <- function(block, theta, loss, scale) {
+block_weight_shift <- function(block, anchor, scale) {
   unanchored <- replace(block, "weight", list(block$prior))
-  weight <- scale * anchor_block(unanchored, list(theta = theta, loss = loss))$weight
+  weight <- scale * anchor_block(unanchored, anchor)$weight
   c(sum((weight - block$weight)^2 / (weight + block$weight + 1e-300)) * 2, sum(block$weight))
 }
 
-anchored_job <- function(job, theta, loss) {
+anchor_at <- function(job, estimate, loss = estimate$loss) {
+  anchor <- replace(job$view$settings$anchor, c("theta", "loss"), list(estimate$theta, loss))
+  anchor$doubts <- level_doubts(job, estimate)
+  anchor
+}
+
+anchored_job <- function(job, anchor) {
   view <- job$view
-  view$settings$anchor[c("theta", "loss")] <- list(theta, loss)
+  view$settings$anchor <- anchor
   anchored <- new_job(view, job$controls, job$ar, response = FALSE)
   # A column does not become aliased because its rows have lost their weight.
   anchored[c("scalars", "scalar_basis")] <- job[c("scalars", "scalar_basis")]

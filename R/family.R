@@ -18,6 +18,7 @@
 #' estimated with the fit, whatever the family's own dispersion. Counts are negative binomial with
 #' variance \eqn{\phi \mu + \kappa \mu^2}{phi mu + kappa mu^2}, and other responses have the
 #' family's variance and skewness. Shares of trials are bounded, and the default does not clip them.
+#' It trusts the numbers of trials, so one that is far too large can decide the fit.
 #'
 #' A numeric `gamma` clips the Pearson residuals at that size, and takes the Poisson and binomial
 #' families at their word. The tLSE, `outliers = "curves"` and `smooth` are for the Gaussian family.

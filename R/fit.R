@@ -8,13 +8,18 @@ fit_design <- function(design, controls, ...) {
     return(unsliced(fit_design(sliced, controls, ...), sliced, design))
   }
   design <- plan_nodes(plan_elimination(design, controls), controls)
-  if (screens(controls) && is.null(controls$family)) {
-    pilot <- screen_design(design, controls)
-    return(fit_stages(pilot$job, pilot$design, ..., estimate = pilot$estimate))
+  from_start <- function(design) {
+    if (!is.null(design$screen)) controls$shared <- NULL
+    fit_stages(first_job(design, controls), design, ...)
   }
-  if (screens(controls)) design <- screen_family(design, controls)
-  if (!is.null(design$screen)) controls$shared <- NULL
-  fit_stages(first_job(design, controls), design, ...)
+  if (!screens(controls)) {
+    return(from_start(design))
+  }
+  if (!is.null(controls$family)) {
+    return(screened_family_fit(design, controls, from_start))
+  }
+  pilot <- screen_design(design, controls)
+  fit_stages(pilot$job, pilot$design, ..., estimate = pilot$estimate)
 }
 
 # A design's job before anything is known of its noise.
@@ -54,7 +59,7 @@ fit_stages <- function(job, design, ..., estimate = NULL) {
     estimate <- calibrate(job, estimate)
   }
   if (!is.null(job$controls$family)) {
-    job <- anchored_job(job, estimate$theta, estimate$loss)
+    job <- anchored_job(job, anchor_at(job, estimate))
     estimate <- reweigh(job, estimate)
   }
   result <- if (spectral) report_taming(estimate) else penalised_result(job, estimate)

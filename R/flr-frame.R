@@ -15,6 +15,8 @@ read_flr_frame <- function(source, caller) {
   terms <- read_terms(source$formula, data)
   listed <- list_variables(terms, data, source$env)
   read <- read_variables(listed$exprs, data, source$env)
+  settings <- freeze_settings(bare_formula(terms), list(read$recipe), data, source$env)
+  read$recipe$scope <- c(read$recipe$scope, settings)
   check_no_operators(c(listed$specials, read$values))
   candidates <- setdiff(seq_along(listed$specials), c(1L, attr(terms, "offset")))
   functional <- Filter(function(i) {

@@ -70,6 +70,7 @@ nested_anova <- function(fits, labels) {
     nested_test(fits[k - 1:0], labels[k - 1:0])[c("statistic", "p.value")]
   }, c(statistic = 0, p.value = 0))
   edf <- vapply(fits, function(fit) fit$tuning$edf, 1)
+  given <- length(rows[[1L]])
   if (is.null(rows)) {
     table <- cbind(df.residual = vapply(fits, df.residual, 1), deviance = vapply(fits, deviance, 1))
   } else {
@@ -81,6 +82,10 @@ nested_anova <- function(fits, labels) {
   rownames(table) <- seq_along(fits)
   models <- paste0("Model ", seq_along(fits), ": ", vapply(fits, model_text, ""), "\n")
   heading <- c("Tests of each fit against the one before, within the larger\n\n", models)
+  lost <- given - length(rows[[1L]])
+  if (lost > 0L) {
+    heading <- c(heading, sprintf("The deviances leave out %d row(s) that a fit set aside.\n", lost))
+  }
   new_anova(table, paste(heading, collapse = ""))
 }
 

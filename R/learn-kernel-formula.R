@@ -50,6 +50,8 @@ formula_setup <- function(given, intercept, data, caller, chunks, max_gap, famil
     row_formulas(given$call, caller, names(data)), chunks, max_gap, family, model$table
   )
   setup$blueprint$formula <- bare_formula(terms)
+  setup$blueprint$settings <-
+    freeze_settings(setup$blueprint$formula, setup$blueprint$recipes, data, env)
   if (!setup$record$timed && is.data.frame(data)) check_unread_times(data, setup$record)
   c(setup, list(response = setup$record$output$arg))
 }

@@ -6,8 +6,11 @@ formula.funkern_kernel <- function(x, ...) {
   x$covariates %||% one_sided(1, globalenv())
 }
 
-# The constants and functions that a fit's variables name.
-formula_scope <- function(fit) do.call(c, unname(lapply(fit$blueprint$recipes, `[[`, "scope")))
+# The constants and functions that a fit's formula names.
+formula_scope <- function(fit) {
+  scopes <- unname(lapply(fit$blueprint$recipes, `[[`, "scope"))
+  c(do.call(c, scopes), fit$blueprint[["settings"]])
+}
 
 #' Fit a kernel again with changed arguments
 #'

@@ -108,6 +108,20 @@ freeze_scope <- function(found, env, open = list()) {
   entries[lengths(entries) > 0L]
 }
 
+# The scope of the short vectors that a `formula` names and its `recipes` do not, such as the `k` of
+# `lagged(x, 0:k)`. A recipe has their effect built in, but the formula needs them to be read again.
+freeze_settings <- function(formula, recipes, data, env) {
+  known <- unlist(lapply(recipes, function(recipe) {
+    list(recipe$inputs, lapply(recipe$scope, function(entry) entry$name[entry$mode == "any"]))
+  }))
+  if (is.environment(data)) env <- data else known <- c(known, names(data))
+  short <- Filter(function(name) {
+    value <- look_up(name, env)
+    is.atomic(value) && length(value) %in% 1:1000
+  }, setdiff(free_variables(formula), known))
+  freeze_scope(setNames(as.character(short), rep("any", length(short))), env)
+}
+
 #' The package whose namespace binds a name to a value, or NULL
 #'
 #' @inheritParams look_up

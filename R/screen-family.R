@@ -1,48 +1,70 @@
-# Screening under a family, on a linear model of the response on the link's scale.
+# Screening under a family. A few wild responses stay: they may be an outbreak, and clipping bounds
+# their pull. Over a twentieth would pass for overdispersion, and then not be clipped at all.
 
-# A family's design less its refuted inputs. A few wild counts stay: they may be an outbreak, and
-# clipping bounds their pull.
-screen_family <- function(design, controls) {
+# `fit(design)` for a family's design less its gross errors.
+screened_family_fit <- function(design, controls, fit) {
   design$screen <- NULL
-  family <- controls$family
   whole <- plain_view(design)
-  inputs <- wild_inputs(whole, controls$shared)
-  high <- if (!is_binomial(family) && family$variance != "constant") high_responses(whole)
-  if (all(lengths(inputs) == 0L) && is.null(high)) {
-    return(design)
+  screen <- refuted_family_inputs(whole, controls)
+  fit_without <- function(rows) {
+    if (any(lengths(rows) > 0L)) screen$rows <- join(rows, screen$rows)
+    fit(narrow_smooths(label_screen(with_screen(design, screen))))
   }
-  if (!is.null(high)) family$link <- "log"
-  linear <- c(design, list(linearised = family))
+  first <- fit_without(NULL)
+  positive <- !is_binomial(controls$family) && controls$family$variance != "constant"
+  gross <- if (positive) masked_responses(first, function(rows) suppressWarnings(fit_without(rows)))
+  if (is.null(gross)) first else fit_without(gross)
+}
+
+# The selection of the responses that have spoilt a `first` fit, or NULL. They are suspect beyond a
+# gap in the ratios to the mean, and refuted if the fit without them leaves one in the logarithms.
+masked_responses <- function(first, fit_without) {
+  view <- plain_view(first$design)
+  high <- function(fit, logged = FALSE) high_responses(view, fit, logged, first$state$count / 20)
+  suspects <- high(first)
+  zeros <- if (!is.null(suspects)) each_block(view, zero_responses)
+  # Extra zeros lower the mean, and so raise the ratios of true responses.
+  if (any(lengths(zeros) > 0L)) suspects <- high(fit_without(zeros))
+  if (!is.null(suspects)) high(fit_without(join(suspects, zeros)), logged = TRUE)
+}
+
+# The screen of a view's refuted inputs, or NULL. They are tried on a linear model of the response
+# on the link's scale.
+refuted_family_inputs <- function(whole, controls) {
+  inputs <- wild_inputs(whole, controls$shared)
+  if (all(lengths(inputs) == 0L)) {
+    return(NULL)
+  }
+  linear <- c(whole$design, list(linearised = controls$family))
   linear$model$family <- NULL
-  linear$block <- linearise_block(design$block, family)
+  linear$block <- linearise_block(linear$block, controls$family)
   whole <- plain_view(linear)
   plain <- fit_controls()
   screen <- refute_inputs(whole, plain, inputs$wild)
-  if (!is.null(high)) {
-    pilot <- pilot_fit(linear, plain, screen)
-    bar <- max(3 * sqrt(pilot_noise(pilot)), log(3))
-    rows <- each_block(whole, unexplained_rows, high, pilot_coefficients(pilot), bar)
-    if (any(lengths(rows) > 0L)) screen$rows <- join(rows, screen$rows)
-  }
-  spikes <- refute_spikes(whole, plain, inputs, screen, pilot_fit(linear, plain, screen))
-  narrow_smooths(label_screen(with_screen(design, spikes %||% screen)))
+  refute_spikes(whole, plain, inputs, screen, pilot_fit(linear, plain, screen)) %||% screen
 }
 
-# The selection of the responses beyond a threefold gap, if they are over a twentieth of all, and up
-# to a third of the positive ones; else NULL. So many would pass for overdispersion, and then not be
-# clipped at all.
-high_responses <- function(whole) {
-  y <- sample_rows(whole, 2001L, responses_at)[[1L]][, 1L]
-  top <- sort.int(y[y > 0], decreasing = TRUE)
-  count <- which(top[-length(top)] > 3 * top[-1L])
-  count <- count[count > max(length(y) / 20, 2) & count <= length(top) / 3]
-  if (length(count)) each_block(whole, responses_above, sqrt(prod(top[max(count) + 0:1])))
+zero_responses <- function(block) which(block$y == 0 & (block$weight %||% 1) > 0)
+
+# The selection of a view's rows beyond a gap in their `response_ratios()`, if they are more than
+# the `fewest`; else NULL.
+high_responses <- function(view, fit, logged, fewest) {
+  rule <- list(theta = fit$theta, family = fit$design$model$family, logged = logged)
+  bar <- .Call(ffi_tally_gaps, over_blocks(view, block_ratio_tally, rule), gap_evidence, 0)[1L]
+  rows <- if (bar < Inf) each_block(view, ratios_beyond, rule, bar)
+  if (sum(lengths(rows)) > fewest) rows
 }
 
-responses_above <- function(block, bar) which(block$y > bar & (block$weight %||% 1) > 0)
-
-# Those of a `selection` of rows whose residuals exceed a bar.
-unexplained_rows <- function(block, selection, theta, bar) {
-  rows <- selection[[block$chunk %||% 1L]]
-  rows[working_residuals(block, theta)[rows] > bar]
+# Each used, positive response over its mean, or the logarithm of that; 0 for the other rows. Counts
+# have 1 added to both, so that their steps show no gap.
+response_ratios <- function(block, rule) {
+  step <- rule$family$variance == "mu"
+  mean <- make.link(rule$family$link)$linkinv(block_predictor(block, rule$theta))
+  ratios <- (block$y + step) / (mean + step)
+  judged <- which(is.finite(ratios) & mean > 0 & block$y > 0 & (block$weight %||% 1) > 0)
+  replace(numeric(block$size), judged, if (rule$logged) log(ratios[judged]) else ratios[judged])
 }
+
+block_ratio_tally <- function(block, rule) .Call(ffi_tally, response_ratios(block, rule), 0, NULL)
+
+ratios_beyond <- function(block, rule, bar) which(response_ratios(block, rule) > bar)

@@ -14,8 +14,10 @@
 #'
 #' The fit's `penalty`, `lambda` and `tune` do not apply to these terms, and the tLSE refuses them.
 #' The Huber loss guards against wild rows, and not against a level that is wild as a whole.
-#' Outside the Gaussian family the fit is by penalised quasi-likelihood. With few yes-or-no rows in
-#' a level, that understates the standard deviation, and shrinks the other effects towards zero.
+#' Outside the Gaussian family the fit is by penalised quasi-likelihood. Under a binomial family the
+#' score is also averaged over each effect's posterior, so that levels of two or three cases give
+#' nearly the estimates of `lme4::glmer()` with quadrature. Standard errors take the standard
+#' deviation as known, and with such levels are up to a fifth too small.
 #'
 #' @section Reading the fit:
 #' Random effects are numbered after the other kernels, by their number of levels, and named like

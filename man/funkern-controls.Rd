@@ -109,7 +109,7 @@ An error that lies within the range of the true values is found only in a series
 ones too. In a spiky input such as rain, slipped decimals are often missed in part, and then
 shrink the kernel. A nonlinear term may fit slipped decimals as a flat end of its surface. The
 inputs of \code{\link[=op_custom]{op_custom()}} are not screened. Under a \code{family} a wild count is clipped, unless over a
-twentieth of the responses lie beyond a gap.
+twentieth of the responses lie beyond a gap in their ratios to the mean.
 
 One warning of class \code{funkern_warning_screen} lists the rows, and \code{summary()}, \code{plot()} and
 \code{augment()} show them. They keep their fitted values and residuals, and do not count in \code{nobs()}.

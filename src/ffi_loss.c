@@ -48,6 +48,7 @@ static loss_pass start_pass(SEXP x, SEXP memory, SEXP theta, SEXP loss, SEXP hol
                        ffi_optional(ffi_field(x, "weight"), count, "weight"),
                        ffi_optional(ffi_field(x, "prior"), count, "prior"),
                        ffi_optional(ffi_field(x, "offset"), count, "offset"),
+                       ffi_optional(ffi_field(x, "blur"), count, "blur"),
                        p.kind->parameters
                            ? ffi_doubles(ffi_field(loss, "parameters"), p.kind->parameters, "loss")
                            : NULL,
@@ -70,6 +71,7 @@ static void evaluate(const loss_pass *p, loss_function function, double *out) {
     run.weight = run.weight ? run.weight + first : NULL;
     run.prior = run.prior ? run.prior + first : NULL;
     run.offset = run.offset ? run.offset + first : NULL;
+    run.blur = run.blur ? run.blur + first : NULL;
     function(run, out + first);
   }
 }

@@ -6,6 +6,7 @@
 typedef struct {
   const double *y, *predictor, *weight;
   const double *prior, *offset; /* for a family: the user's weights and offset, or NULL */
+  const double *blur;           /* for a family: each predictor's standard deviation, or NULL */
   const double *parameters;     /* as many as the kind has */
   int count;
   double gamma;   /* the size at which residuals are clipped */

@@ -85,10 +85,10 @@ static clipped_moments interpolate(family_rows *all, double logarithm) {
                            a.slope + share * (b.slope - a.slope)};
 }
 
-static family_row row_at(family_rows *all, int i) {
+static family_row row_at(family_rows *all, int i, double shift) {
   const loss_rows *rows = &all->rows;
   const family *f = &all->f;
-  const double predictor = rows->predictor[i] + (rows->offset ? rows->offset[i] : 0);
+  const double predictor = rows->predictor[i] + (rows->offset ? rows->offset[i] : 0) + shift;
   family_row row = {.at = family_mean(f, predictor), .limit = INFINITY, .clipped = {0, 1, 1}};
   const double mean = row.at.mean;
   row.prior = rows->prior ? rows->prior[i] : 1;
@@ -131,35 +131,45 @@ static void size(loss_rows rows, double *out) {
   family_rows all;
   start(rows, &all);
   for (int i = 0; i < rows.count; i++) {
-    const family_row row = row_at(&all, i);
+    const family_row row = row_at(&all, i, 0);
     out[i] = isinf(rows.gamma) ? row.residual : row.residual * rows.gamma / row.limit;
   }
 }
 
-static void score(loss_rows rows, double *out) {
-  family_rows all;
-  start(rows, &all);
-  for (int i = 0; i < rows.count; i++) {
-    const family_row row = row_at(&all, i);
-    out[i] = per_weight(&rows, i, row.pull * row.sd * (clip(row) - row.clipped.mean));
-  }
+static double row_score(family_row row) {
+  return row.pull * row.sd * (clip(row) - row.clipped.mean);
 }
 
 /* Its expected value, as in Fisher scoring, so that no row loses it by being clipped. */
-static void curvature(loss_rows rows, double *out) {
+static double row_curvature(family_row row) { return row.pull * row.at.slope * row.clipped.slope; }
+
+/* Each row's `value`, averaged over a normal blur of its predictor by Gauss and Hermite's rule of
+ * five points: the roots of x^5 - 10 x^3 + 15 x. */
+static void blurred(loss_rows rows, double (*value)(family_row), double *out) {
+  static const double nodes[] = {0, 1.355626179974266, -1.355626179974266, 2.856970013872806,
+                                 -2.856970013872806};
+  static const double shares[] = {8.0 / 15, 0.2220759220056126, 0.2220759220056126,
+                                  0.01125741132772069, 0.01125741132772069};
   family_rows all;
   start(rows, &all);
   for (int i = 0; i < rows.count; i++) {
-    const family_row row = row_at(&all, i);
-    out[i] = per_weight(&rows, i, row.pull * row.at.slope * row.clipped.slope);
+    double mean = rows.blur ? 0 : value(row_at(&all, i, 0));
+    for (int k = 0; rows.blur && k < 5; k++) {
+      mean += shares[k] * value(row_at(&all, i, nodes[k] * rows.blur[i]));
+    }
+    out[i] = per_weight(&rows, i, mean);
   }
 }
+
+static void score(loss_rows rows, double *out) { blurred(rows, row_score, out); }
+
+static void curvature(loss_rows rows, double *out) { blurred(rows, row_curvature, out); }
 
 static void spread(loss_rows rows, double *out) {
   family_rows all;
   start(rows, &all);
   for (int i = 0; i < rows.count; i++) {
-    const family_row row = row_at(&all, i);
+    const family_row row = row_at(&all, i, 0);
     out[i] = clip(row) * clip(row) / row.clipped.square;
   }
 }

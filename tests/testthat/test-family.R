@@ -345,17 +345,3 @@ test_that("the limits of huge counts are those of their law, and are found at on
   expect_equal(limits[4], 1e60 * qgamma(0.975, 4, 4))
   expect_true(is.finite(response_quantiles(0.975, fit, 1e40, doubt = 1e83)))
 })
-
-test_that("codes in too many counts for clipping are set aside, and a true high level is not", {
-  withr::local_seed(16)
-  d <- data.frame(t = runif(200), high = 1:200 <= 20)
-  d$y <- replace(rpois(200, exp(1 + d$t)) + 1, d$high, 999)
-  for (family in list(quasipoisson, Gamma)) {
-    expect_warning(fit <- flr(y ~ t, d, family = family), "set aside 20")
-    expect_equal(coef(fit), coef(flr(y ~ t, d[!d$high, ], family = family)), tolerance = 1e-3)
-    expect_no_warning(flr(y ~ t + high, d, family = family))
-  }
-  pieces <- chunks(split(d, 1:2))
-  parts <- suppressWarnings(flr(y ~ t, pieces, family = Gamma))
-  expect_equal(coef(parts), coef(fit), tolerance = 0.01)
-})

@@ -22,3 +22,21 @@ test_that("update keeps frozen constants, unless the new formula names them", {
   expect_like_lm(update(fit, . ~ . + z), lm(y ~ q + poly(age, 2) + z, d))
   expect_like_lm(update(fit, . ~ x + poly(z, k)), lm(y ~ q + poly(z, 3), d))
 })
+
+test_that("the settings of a term made in a loop are those of its own fit", {
+  withr::local_seed(2)
+  table <- data.frame(u = rnorm(200), t = runif(200))
+  table$x <- curves(matrix(rnorm(4000), 200))
+  table$y <- table$u + sin(6 * table$t) + rnorm(200)
+  fits <- list()
+  for (k in 1:2) {
+    fits[[k]] <- list(
+      flr(y ~ curve_deriv(x, k) + splines::ns(t, k + 1), table),
+      learn_kernel(y ~ lagged(u, 0:(3 * k)) + s(t, df = 2 * k), table)
+    )
+  }
+  for (fit in fits[[1]]) {
+    expect_equal(fitted(update(fit)), fitted(fit))
+    expect_lt(cross_validate(fit, 3)$metrics$rmse, 2)
+  }
+})

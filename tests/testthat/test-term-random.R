@@ -195,6 +195,36 @@ test_that("counts with widely spread levels agree with lme4", {
   expect_equal(fitted(fit), fitted(peer), tolerance = 0.03)
 })
 
+test_that("levels of few cases give the estimates of quadrature", {
+  skip_if_not_installed("lme4")
+  withr::local_seed(3)
+  d <- data.frame(id = gl(120, 4), t = rnorm(480))
+  chance <- plogis(d$t - 0.5 + 2 * rnorm(120)[d$id])
+  for (trials in 1:2) {
+    d$y <- rbinom(480, trials, chance)
+    model <- cbind(y, trials - y) ~ t + (1 | id)
+    fit <- flr(model, d, family = binomial)
+    peer <- lme4::glmer(model, d, family = binomial, nAGQ = 10)
+    expect_equal(summary(fit)$terms$sd, unname(lme4::getME(peer, "theta")), tolerance = 0.06)
+    expect_equal(coef(fit)[1:2], lme4::fixef(peer), tolerance = 0.04)
+  }
+})
+
+test_that("a blurred score and curvature are their means over a normal law", {
+  d <- data.frame(z = c(-2, 0, 1, 3), y = c(1, 0, 1, 0, 0, 0, 1, 1))
+  fit <- flr(y ~ z, d, family = binomial, method = "tikhonov")
+  block <- plain_view(fit$design)$block
+  block$blur <- 1:8 / 8
+  predictor <- block_predictor(block, fit$theta)
+  averaged <- function(fn) {
+    mapply(function(at, sd) integrate(function(z) fn(at + sd * z) * dnorm(z), -9, 9)$value,
+           predictor, block$blur)
+  }
+  found <- function(what) loss_rows(block, fit$theta, fit$state$loss, what)
+  expect_equal(found("score"), d$y - averaged(plogis), tolerance = 1e-3)
+  expect_equal(found("curvature"), averaged(dlogis), tolerance = 1e-3)
+})
+
 test_that("the levels' blocks are factorised as each would be alone", {
   withr::local_seed(5)
   each <- replicate(4, crossprod(matrix(rnorm(6), 2)), simplify = FALSE)

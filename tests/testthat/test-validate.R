@@ -91,8 +91,8 @@ test_that("rows set aside are scored, and a lone level is named", {
 })
 
 test_that("other data, settings and folds are refused", {
-  size <- 1
-  fit <- flr(y ~ fterm(x, lambda = size) + z, d)
+  settings <- list(size = 1)
+  fit <- flr(y ~ fterm(x, lambda = settings$size) + z, d)
   expect_refusal(cross_validate(fit, data = transform(d, y = y + 1)), "the response")
   expect_refusal(cross_validate(fit, data = transform(d, z = rev(z))), "the variables")
   expect_refusal(cross_validate(fit, data = d[-1L, ]), "the rows")
@@ -101,7 +101,7 @@ test_that("other data, settings and folds are refused", {
   expect_refusal(cross_validate(fit, fold, repeats = 2), "`repeats`")
   expect_refusal(cross_validate(lm(y ~ z, d)), "`fit`")
   expect_refusal(cross_validate(flr_ols(y ~ x + rank(z), d)), "other rows")
-  size <- 2
+  settings$size <- 2
   expect_refusal(cross_validate(fit), "the settings")
 })
 
