@@ -88,3 +88,19 @@ warn_once <- function(code) {
     seen <<- c(seen, conditionMessage(w))
   })
 }
+
+# A `fit` with its `warnings` held back, since it may be discarded.
+hold_warnings <- function(fit) {
+  warnings <- list()
+  withCallingHandlers(fit, warning = function(condition) {
+    warnings <<- c(warnings, list(condition))
+    tryInvokeRestart("muffleWarning")
+  })
+  list(fit = fit, warnings = warnings)
+}
+
+# The fit of `hold_warnings()`, once its warnings have been given.
+release_warnings <- function(held) {
+  for (condition in held$warnings) warning(condition)
+  held$fit
+}

@@ -55,8 +55,9 @@
 #' An error that lies within the range of the true values is found only in a series that has larger
 #' ones too. In a spiky input such as rain, slipped decimals are often missed in part, and then
 #' shrink the kernel. A nonlinear term may fit slipped decimals as a flat end of its surface. The
-#' inputs of [op_custom()] are not screened. Under a `family` a wild count is clipped, unless over a
-#' twentieth of the responses lie beyond a gap in their ratios to the mean.
+#' inputs of [op_custom()] are not screened. Under a `family` wild counts are clipped, and are set
+#' aside only if they would still move the fit by 5%. Where most samples are blank, the others are
+#' kept if the model predicts them and they are more than about six.
 #'
 #' One warning of class `funkern_warning_screen` lists the rows, and `summary()`, `plot()` and
 #' `augment()` show them. They keep their fitted values and residuals, and do not count in `nobs()`.

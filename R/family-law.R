@@ -1,6 +1,7 @@
 # The law of a family's noise, which clipping and prediction intervals assume.
 
-# The first loss. Its law takes all the response's variance for noise: `ratio` times the family's.
+# The first loss. Its law takes all the response's variance for noise: `ratio` times the family's,
+# or NULL if that is known.
 start_loss <- function(controls, totals, ratio, mean) {
   family <- controls$family
   relative <- controls$method == "huber" && is.null(controls$gamma)
@@ -14,7 +15,7 @@ start_loss <- function(controls, totals, ratio, mean) {
     nudge = case_nudge(controls, totals, mean)
   )
   loss <- family_loss(family, law, gamma, relative)
-  if (has_fixed_law(family, loss)) {
+  if (is.null(ratio) || has_fixed_law(family, loss)) {
     return(loss)
   }
   with_law(family, loss, if (counts) c(1, max(ratio - 1, 0) / mean) else c(ratio, 0))
@@ -64,8 +65,8 @@ block_law_sums <- function(block, theta, loss, link) {
 revise_law <- function(job, estimate) {
   family <- job$controls$family
   loss <- estimate$loss
-  binary <- job$view$settings$anchor$binary
-  if (binary || !is.null(job$controls$reused) || has_fixed_law(family, loss)) {
+  known <- !is.null(job$view$settings$anchor$dispersion)
+  if (known || !is.null(job$controls$reused) || has_fixed_law(family, loss)) {
     return(list(loss = loss, change = 0))
   }
   sums <- over_blocks(job$view, block_law_sums, estimate$theta, loss, family$link)

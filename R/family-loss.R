@@ -42,11 +42,12 @@ anchor_block <- function(block, anchor) {
   block
 }
 
-# Each random effect's variances given the data, as a list by kernel; NULL outside the binomial
-# families. A few cases say little of their level. Taking its effect as known would shrink every
+# Each random effect's variances given the data, as a list by kernel; NULL unless the link is a
+# sigmoid. A few cases say little of their level. Taking its effect as known would shrink every
 # term, so the score is averaged over the effect's posterior (Ormerod and Wand, 2012).
 level_doubts <- function(job, estimate) {
-  if (is_binomial(job$controls$family) && length(job$random)) {
+  sigmoid <- job$controls$family$link %in% c("logit", "probit", "cloglog", "cauchit")
+  if (sigmoid && length(job$random)) {
     per_lambda <- ridge_per_lambda(job$sum_scale, estimate$loss$curvature)
     replace(vector("list", length(job$columns)), job$random, lapply(job$random, function(k) {
       ridge <- per_lambda * estimate$terms[[k]]$choice$lambda

@@ -8,7 +8,8 @@ read_working <- function(job, estimate) {
   sums <- over_blocks(job$view, block_working_sums, estimate$theta, estimate$loss)
   unit <- scale * max(job$moments$count - estimate$edf, 1)
   least <- has_unit_dispersion(job$controls$family) * unit
-  estimate$squares <- if (anchor$binary) unit else max(sums$squares, least)
+  known <- anchor$dispersion
+  estimate$squares <- if (is.null(known)) max(sums$squares, least) else unit * known
   estimate$score <- sums$score
   estimate$variance <- estimate$squares / max(estimate$size - estimate$edf, 1)
   estimate

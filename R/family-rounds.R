@@ -25,11 +25,25 @@ anchor_at_start <- function(view, controls) {
   }
   theta[1L] <- view$design$model$intercept * (start - totals[["offset"]] / totals[["rows"]])
   ratio <- max(mean((y - mean)^2) / object$variance(mean), 1e-290)
-  loss <- controls$reused$choices$loss %||% start_loss(controls, totals, ratio, mean)
   # As in glm(), weights count cases under the binomial family, and not under its quasi one.
   single <- any(family$name == "binomial", totals[["several"]] == 0)
   binary <- all(is_binomial(family), totals[["shares"]] == 0, single)
-  set_view(view, anchor = list(theta = theta, loss = loss, binary = binary))
+  dispersion <- if (binary) 1 else known_dispersion(view$design$model, totals)
+  loss <- controls$reused$choices$loss %||%
+    start_loss(controls, totals, if (is.null(dispersion)) ratio, mean)
+  anchor <- list(theta = theta, loss = loss, binary = binary)
+  anchor$dispersion <- dispersion
+  set_view(view, anchor = anchor)
+}
+
+# The dispersion, where the data cannot show it; else NULL. That of yes-or-no responses follows from
+# their sampling weights, and a random effect with a level for each row stands in its place.
+known_dispersion <- function(model, totals) {
+  if (all(is_binomial(model$family), model$family$name != "binomial", totals[["between"]] == 0)) {
+    return(totals[["squared_weight"]] / totals[["weight"]])
+  }
+  levels <- kernel_sizes(model)[random_kernels(model)]
+  if (model$family$name %in% c("binomial", "poisson") && any(levels >= totals[["rows"]])) 1
 }
 
 # Responses whose mean is a safe start. The largest twentieth count as the next one, and half a case
@@ -40,8 +54,9 @@ pulled_in <- function(y, family) {
   c(y, if (all(y == 0) || is_binomial(family)) 0.5)
 }
 
-# Sums over the rows in use: their number, their weight, and their offsets with the squares of
-# those; and how many are `fractions`, are not whole numbers of like cases, and weigh over 1.
+# Sums over the rows in use: their number; their weights and their offsets, with the squares of
+# those; and how many are `fractions`, are not 0 or 1, are not whole numbers of like cases, and
+# weigh over 1.
 block_response_totals <- function(block) {
   used <- used_rows(block)
   y <- block$y[used]
@@ -49,12 +64,14 @@ block_response_totals <- function(block) {
     rows = length(used), weight = sum(block$weight), fractions = sum(y != round(y)),
     offset = sum(block$offset[used]), squares = sum(block$offset[used]^2),
     shares = sum(y != 0 & y != 1 | (block$weight[used] %||% 1) %% 1 != 0),
-    several = sum(block$weight[used] > 1)
+    several = sum(block$weight[used] > 1), between = sum(y != 0 & y != 1),
+    squared_weight = sum(block$weight^2)
   )
 }
 
 # The job that is anchored at the estimate, or NULL if that would change the weights by under a
 # tenth, the law by under 3%, and the levels' doubts, which converge slowly, by under 1%.
+# The solver's own error can keep those moving, so that bound eases in later rounds.
 revise_weights <- function(job, estimate) {
   anchor <- job$view$settings$anchor
   if (is.null(anchor) || sum(job$anchors) >= most_anchors) {
@@ -65,7 +82,8 @@ revise_weights <- function(job, estimate) {
   moved <- anchor_at(job, estimate, revised$loss)
   shift <- over_blocks(job$view, block_weight_shift, moved, scale)
   doubts <- 0.1 + c(sum(unlist(anchor$doubts)), sum(unlist(moved$doubts)))
-  if (any(revised$change > 0.03, shift[1L] > 0.01 * shift[2L], abs(diff(log(doubts))) > 0.01)) {
+  restless <- abs(diff(log(doubts))) > 0.01 * 2^max(sum(job$anchors) - 10L, 0L)
+  if (any(revised$change > 0.03, shift[1L] > 0.01 * shift[2L], restless)) {
     anchored <- anchored_job(job, moved)
     anchored[c("ar", "most_size")] <- serial_allowance(job, estimate)
     anchored
@@ -79,15 +97,22 @@ block_weight_shift <- function(block, anchor, scale) {
   c(sum((weight - block$weight)^2 / (weight + block$weight + 1e-300)) * 2, sum(block$weight))
 }
 
-anchor_at <- function(job, estimate, loss = estimate$loss) {
-  anchor <- replace(job$view$settings$anchor, c("theta", "loss"), list(estimate$theta, loss))
+# The anchor at an estimate. New doubts move the minimiser, and weights from the old one would be
+# too large or too small for all the rows, which the next variances would magnify.
+anchor_at <- function(job, estimate, loss) {
+  anchor <- job$view$settings$anchor
   anchor$doubts <- level_doubts(job, estimate)
-  anchor
+  if (!is.null(anchor$doubts)) {
+    job$view <- set_view(job$view, anchor = anchor)
+    estimate <- descend(job, replace(estimate, "score", list(NULL)), 0.1, 20L)
+  }
+  replace(anchor, c("theta", "loss"), list(estimate$theta, loss))
 }
 
+# `anchor` holds the fields that change.
 anchored_job <- function(job, anchor) {
   view <- job$view
-  view$settings$anchor <- anchor
+  view$settings$anchor[names(anchor)] <- anchor
   anchored <- new_job(view, job$controls, job$ar, response = FALSE)
   # A column does not become aliased because its rows have lost their weight.
   anchored[c("scalars", "scalar_basis")] <- job[c("scalars", "scalar_basis")]

@@ -12,13 +12,13 @@ fit_design <- function(design, controls, ...) {
     if (!is.null(design$screen)) controls$shared <- NULL
     fit_stages(first_job(design, controls), design, ...)
   }
-  if (!screens(controls)) {
+  if (!screens(controls) && !(adapts(controls) && is.null(controls$family))) {
     return(from_start(design))
   }
   if (!is.null(controls$family)) {
     return(screened_family_fit(design, controls, from_start))
   }
-  pilot <- screen_design(design, controls)
+  pilot <- if (screens(controls)) screen_design(design, controls) else pilot_fit(design, controls)
   fit_stages(pilot$job, pilot$design, ..., estimate = pilot$estimate)
 }
 
@@ -59,7 +59,7 @@ fit_stages <- function(job, design, ..., estimate = NULL) {
     estimate <- calibrate(job, estimate)
   }
   if (!is.null(job$controls$family)) {
-    job <- anchored_job(job, anchor_at(job, estimate))
+    job <- anchored_job(job, estimate[c("theta", "loss")])
     estimate <- reweigh(job, estimate)
   }
   result <- if (spectral) report_taming(estimate) else penalised_result(job, estimate)

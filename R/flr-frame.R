@@ -18,6 +18,7 @@ read_flr_frame <- function(source, caller) {
   settings <- freeze_settings(bare_formula(terms), list(read$recipe), data, source$env)
   read$recipe$scope <- c(read$recipe$scope, settings)
   check_no_operators(c(listed$specials, read$values))
+  if ("." %in% all.vars(source$formula)) check_dot(read$values[-1L])
   candidates <- setdiff(seq_along(listed$specials), c(1L, attr(terms, "offset")))
   functional <- Filter(function(i) {
     !is.null(listed$specials[[i]]) || holds_fields(read$values[[i]]) ||

@@ -64,3 +64,23 @@ compare_neighbours <- function(x) {
     correlation = diag(as.matrix(correlation)), unalike = beside(left, right) | beside(right, left)
   )
 }
+
+# Refuse the `values` of a formula with a dot if two dozen are numbered columns of which neighbours
+# share half of their variance. Each would be an unpenalised term.
+check_dot <- function(values) {
+  values <- Filter(function(x) is.vector(x, "numeric") && length(x) >= 5L, values)
+  if (length(values) >= 24L) values <- values[is_commonest(name_letters(names(values)))]
+  if (length(values) >= 24L && length(unique(lengths(values))) == 1L) {
+    sample <- do.call(cbind, unname(values[seq_len(24L)]))
+    related <- diag(suppressWarnings(cor(sample[, -24L], sample[, -1L], use = "pairwise")))
+    if (isTRUE(median(related, na.rm = TRUE) > sqrt(0.5))) {
+      stop_input(
+        "formula", paste0(
+          "has a dot that takes ", length(values), " columns (", enumerate(names(values), 3L),
+          ") as separate terms, but they look like the points of a curve."
+        ),
+        "Make them one variable with as_curves(), or name each in the formula."
+      )
+    }
+  }
+}

@@ -29,12 +29,17 @@ row_clusters <- function(block, plan) {
 # filter leaves or, for a test function, makes.
 stretch_length <- function(fit) {
   state <- fit$state
-  if (!fit$design$model$operator || state$groups > 0 || has_enough_curves(fit)) {
+  if (!fit$design$model$operator || state$groups > 0) {
+    return(NULL)
+  }
+  many <- state$curves >= fewest_curves
+  telling <- if (many) telling_curves(fit)
+  if (many && telling >= fewest_groups) {
     return(NULL)
   }
   # A tile of a field is short for its number of cells, so it gets as many as it can.
   axes <- fit$design$model$dimension %||% 1L
-  longest <- if (axes == 1L) 4 * sqrt(state$count)
+  longest <- if (axes == 1L) c(4 * sqrt(state$count), telling * state$count / state$curves / 16)
   count <- if (is_correlated_field(fit)) wide_tile_count else 40
   window <- 4^axes * length(all_taps(fit$controls$test_function))
   # A family has no filter. Its scores stay correlated for about half of their design effect, and a
@@ -46,21 +51,28 @@ stretch_length <- function(fit) {
   ))
 }
 
-# Can whole curves be the clusters? Not if a `by` confines a kernel to a few of them.
-has_enough_curves <- function(fit) {
-  if (fit$state$curves < fewest_curves) {
-    return(FALSE)
+# The effective number of curves that inform the kernel that has fewest. A `by` may confine it to a
+# few, or one input may be far larger than the rest.
+telling_curves <- function(fit) {
+  if (!has_rows(fit)) {
+    return(Inf)
   }
-  integrals <- !vapply(fit$design$model$kernels, is_effect, NA)
-  sum(integrals) < 2L || !has_rows(fit) ||
-    all(over_blocks(plain_view(fit$design), block_acting_curves)[integrals] >= fewest_groups)
+  model <- fit$design$model
+  columns <- kernel_columns(model)[!vapply(model$kernels, is_effect, NA)]
+  sums <- over_blocks(plain_view(fit$design), block_curve_information, columns)
+  min(sums[1L, ]^2 / sums[2L, ], Inf, na.rm = TRUE)
 }
 
-# For each kernel, the number of a block's curves that it acts on.
-block_acting_curves <- function(block) {
-  vapply(block$columns[-1L], function(set) {
-    count_distinct(if (is.null(set[["by"]])) block$curve else row_curves(block)[set$by != 0])
-  }, 1)
+# For each kernel's `columns`, the sum over a block's curves of the variation along them of an
+# irregular mixture, and the sum of the squares of those.
+block_curve_information <- function(block, columns) {
+  weight <- block$weight %||% 1
+  vapply(columns, function(at) {
+    x <- block_forward(block, replace(numeric(block_width(block)), at, cos(seq_along(at)^2)))
+    sums <- rowsum(weight * cbind(1, x, x^2), row_curves(block), reorder = FALSE)
+    variation <- sums[, 3L] - sums[, 2L]^2 / pmax.int(sums[, 1L], 1e-290)
+    c(sum(variation), sum(variation^2))
+  }, c(0, 0))
 }
 
 # If the curves of a `pass` share their noise at equal times, as neighbouring towns share weather,

@@ -118,7 +118,7 @@ freeze_settings <- function(formula, recipes, data, env) {
   short <- Filter(function(name) {
     value <- look_up(name, env)
     is.atomic(value) && length(value) %in% 1:1000
-  }, setdiff(free_variables(formula), known))
+  }, setdiff(all.vars(formula), known))
   freeze_scope(setNames(as.character(short), rep("any", length(short))), env)
 }
 

@@ -97,6 +97,10 @@ code_copies <- function(y, x) {
   ties <- ties[seq_len(max(which(2 * others < differ * seq_along(others)), 0L)), , drop = FALSE]
   code[rev(ties[, 2L])] <- rev(ties[, 1L])
   while (any(code != code[code])) code <- code[code]
+  # Where a tenth are rough copies and chance ties are rare, other ties are scans that differ more.
+  if (differ > 0.95 && sum(!duplicated(ties[ties[, 3L] > bar / 100, 2L])) >= length(y) / 10) {
+    return(match(y, y))
+  }
   code
 }
 

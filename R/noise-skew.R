@@ -102,6 +102,26 @@ revise_gamma <- function(job, estimate) {
   }
 }
 
+# The `job` and `estimate` under the diverging gamma if that explains most of what was clipped, or
+# else as they were. Where most samples are blank, the efficient gamma finds no signal and takes the
+# rest for errors. But errors cannot be predicted: here, to a quarter of their squares, by GCV. A
+# smooth could follow a burst of them.
+unstick <- function(job, estimate) {
+  wide_error <- function(x) x$profile$variance[x$profile$wide] / max(1 - x$edf / x$size, 1e-3)
+  kernels <- job$model$kernels
+  smooths <- sum(vapply(kernels, is_effect, NA)) > length(job$random)
+  open <- all(adapts(job$controls), is.null(job$controls$family), is.null(job$gammas), !smooths)
+  profile <- if (open && !job$model$operator) estimate$profile
+  if (isTRUE(profile$variance[profile$wide] > 4 * estimate$variance)) {
+    widened <- replace(job, "gammas", list(c(estimate$loss$gamma, Inf)))
+    rival <- read_noise(widened, take_round(widened, estimate, "widest", "auto"), "widest")
+    if (4 * wide_error(rival) < wide_error(estimate)) {
+      return(list(job = widened, estimate = settle(widened, rival)))
+    }
+  }
+  list(job = job, estimate = estimate)
+}
+
 # A weight from 0 to 1 for a chi-squared statistic with one degree of freedom, which rises from two
 # standard errors to three. Up to four wild rows can never give more than 4.
 belief <- function(statistic) pmin.int(pmax.int((statistic - 4) / 5, 0), 1)

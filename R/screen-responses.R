@@ -15,13 +15,12 @@ with_screen <- function(design, screen) {
 
 # The first fit of a design under a `screen`, with a resistant loss: its `design`, `job` and
 # `estimate`.
-pilot_fit <- function(design, controls, screen) {
+pilot_fit <- function(design, controls, screen = NULL) {
   design <- with_screen(design, screen)
   if (!is.null(screen)) controls$shared <- NULL
   job <- new_job(new_view(design), controls, response = FALSE)
   rule <- if (!identical(gamma_rule(job), "diverging")) gamma_rule(job)
-  estimate <- settle(job, start_estimate(job), rule)
-  list(design = design, job = job, estimate = estimate)
+  c(list(design = design), unstick(job, settle(job, start_estimate(job), rule)))
 }
 
 # The pilot under a screen, to which the rows beyond a gap in the residuals have been added. They

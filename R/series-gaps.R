@@ -65,19 +65,9 @@ fit_with_gaps <- function(prepare, estimate, max_gap) {
     # Predictions have no such choice, so they are filled either way.
     best$fit$blueprint$stencils <- setup$blueprint$stencils
   }
-  for (condition in best$warnings) warning(condition)
-  report_filled(best$fit$filled, if (has_table(best$fit)) "data" else "u")
-  best$fit
-}
-
-# A `fit` with its `warnings` held back, since it may be discarded.
-hold_warnings <- function(fit) {
-  warnings <- list()
-  withCallingHandlers(fit, warning = function(condition) {
-    warnings <<- c(warnings, list(condition))
-    tryInvokeRestart("muffleWarning")
-  })
-  list(fit = fit, warnings = warnings)
+  fit <- release_warnings(best)
+  report_filled(fit$filled, if (has_table(fit)) "data" else "u")
+  fit
 }
 
 # The `filled` fit, or that of the `complete` setup if its standard errors are over a tenth smaller.

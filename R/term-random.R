@@ -14,10 +14,13 @@
 #'
 #' The fit's `penalty`, `lambda` and `tune` do not apply to these terms, and the tLSE refuses them.
 #' The Huber loss guards against wild rows, and not against a level that is wild as a whole.
-#' Outside the Gaussian family the fit is by penalised quasi-likelihood. Under a binomial family the
-#' score is also averaged over each effect's posterior, so that levels of two or three cases give
-#' nearly the estimates of `lme4::glmer()` with quadrature. Standard errors take the standard
-#' deviation as known, and with such levels are up to a fifth too small.
+#' Outside the Gaussian family the fit is by penalised quasi-likelihood. Under a logit or another
+#' sigmoid link the score is also averaged over each effect's posterior, so that levels of two or
+#' three cases give nearly the estimates of `lme4::glmer()` with quadrature. Standard errors take
+#' the standard deviation as known, and with such levels are up to a fifth too small. Under a log
+#' link, levels with about one count give a standard deviation that is up to a fifth too small, and
+#' an intercept nearer to the population's mean. A level for each row takes the place of the
+#' dispersion of the binomial and Poisson families.
 #'
 #' @section Reading the fit:
 #' Random effects are numbered after the other kernels, by their number of levels, and named like

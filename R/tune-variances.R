@@ -55,6 +55,7 @@ level_share <- function(job, estimate) {
 
 # What the likelihood needs of a system and a `response`. Each effect has its present `ridges`, the
 # `information` of a typical level, and if it is dense its `own` columns, of one squared `scale`.
+# The noise has a `variance` if its family says so.
 variance_problem <- function(job, system, response) {
   random <- job$random
   dense <- random[random <= length(dense_sizes(job$model))]
@@ -72,7 +73,9 @@ variance_problem <- function(job, system, response) {
     information = vapply(job$columns[random], function(at) mean(job$squares[at]), 1),
     blocks = if (length(places)) arrow_blocks(job$moments$gram),
     cross = images[places, , drop = FALSE], level_b = response$b[places],
-    dof = max(job$most_size - sum(system$ridge == 0), 2)
+    dof = max(job$most_size - sum(system$ridge == 0), 2),
+    variance = job$view$settings$anchor$dispersion * job$view$settings$weight_scale *
+      job$moments$count / job$most_size
   )
 }
 
@@ -102,10 +105,10 @@ variance_score <- function(problem, ridges) {
     edf <- c(edf, level_edf(levels, blocks_times(levels$root, fast_times(link, inverse))))
     pull <- c(pull, levels$ridge * effect_sums(values^2, levels))
   }
-  list(
-    score = score - 2 * sum(log(diagonal(inverse))) + problem$dof * log(penalised),
-    slope = problem$dof * pull / penalised - edf
-  )
+  known <- length(problem$variance) > 0L
+  variance <- if (known) problem$variance else penalised / problem$dof
+  misfit <- if (known) (reduced$yy - sum(effects^2)) / variance else problem$dof * log(penalised)
+  list(score = score - 2 * sum(log(diagonal(inverse))) + misfit, slope = pull / variance - edf)
 }
 
 # The best `ridges` and their `score`, with the effects `without` held at no variance. The search is

@@ -108,8 +108,9 @@ a series read such a value, the values are set aside instead, and filled in.
 An error that lies within the range of the true values is found only in a series that has larger
 ones too. In a spiky input such as rain, slipped decimals are often missed in part, and then
 shrink the kernel. A nonlinear term may fit slipped decimals as a flat end of its surface. The
-inputs of \code{\link[=op_custom]{op_custom()}} are not screened. Under a \code{family} a wild count is clipped, unless over a
-twentieth of the responses lie beyond a gap in their ratios to the mean.
+inputs of \code{\link[=op_custom]{op_custom()}} are not screened. Under a \code{family} wild counts are clipped, and are set
+aside only if they would still move the fit by 5\%. Where most samples are blank, the others are
+kept if the model predicts them and they are more than about six.
 
 One warning of class \code{funkern_warning_screen} lists the rows, and \code{summary()}, \code{plot()} and
 \code{augment()} show them. They keep their fitted values and residuals, and do not count in \code{nobs()}.

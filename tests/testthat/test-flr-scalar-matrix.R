@@ -21,3 +21,11 @@ test_that("real curves get none", {
   )
   for (x in quiet) expect_silent(flr(y ~ x))
 })
+
+test_that("a dot is refused over the points of a curve, and takes any number of other columns", {
+  withr::local_seed(3)
+  wide <- data.frame(fat = tecator_meat$fat, unname(as.matrix(tecator_meat$absorb)))
+  expect_refusal(flr(fat ~ ., wide), "points of a curve")
+  d <- data.frame(y = rnorm(400), matrix(rnorm(400 * 250), 400))
+  expect_equal(coef(flr(y ~ ., d, method = "tikhonov")), coef(lm(y ~ ., d)))
+})

@@ -42,3 +42,15 @@ test_that("a family's stretches grow with the memory of its noise", {
   expect_identical(stretch(rnorm(300) / 3), 7L)
   expect_gt(stretch(arima.sim(list(ar = 0.95), 300) / 10), 20)
 })
+
+test_that("a panel that one series dominates has about that series' standard error", {
+  withr::local_seed(4)
+  ratios <- replicate(8, {
+    d <- data.frame(id = gl(12, 80), t = 1:80, size = rep(c(10, 1), c(80, 880)))
+    d$u <- d$size * rnorm(960)
+    d$y <- d$u + d$size * rnorm(960)
+    panel <- learn_kernel(y ~ lagged(u, 0:2), d, time = t, series = id, method = "tikhonov")
+    kernel_effect(panel)$se / kernel_effect(update(panel, data = d[1:80, ]))$se
+  })
+  expect_gt(median(ratios), 0.7)
+})

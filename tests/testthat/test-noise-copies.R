@@ -86,3 +86,12 @@ test_that("rare cases that share a curve by design are no copies", {
   d$x <- matrix(rnorm(300), 30)[rep(1:30, each = 30), ]
   expect_gt(length(unique(copy_groups(flr(y ~ x, d, family = binomial)) %||% 1:900)), 800)
 })
+
+test_that("scans that differ by their scatter are all found", {
+  skip_if_not_installed("pls")
+  withr::local_seed(9)
+  id <- rep(1:30, each = 3)
+  spectra <- unclass(pls::gasoline$NIR)[id, ] * rnorm(90, 1, 0.02) + rnorm(90, 0, 0.01)
+  fit <- flr(unname(spectra), (pls::gasoline$octane + rnorm(60, sd = 0.4))[id])
+  expect_equal(copy_groups(fit), id)
+})

@@ -38,3 +38,18 @@ test_that("a noisy group is not left to the few of its rows that a small gamma k
   tails <- replicate(100, anova(flr(rnorm(120, 0, c(1, 5)[g]) ~ g))$p.value)
   expect_lt(mean(tails < 0.05), 0.12)
 })
+
+test_that("a few positive samples among blanks are signal, and as many errors are not", {
+  withr::local_seed(1)
+  spectra <- as.matrix(tecator_meat$absorb)
+  band <- 0.02 * dnorm(1:100, 60, 5)
+  amount <- sample(c(runif(15, 5, 20), numeric(200)))
+  y <- amount + rnorm(215, sd = 0.1)
+  new <- spectra[1:2, ] + outer(c(12, 12), band)
+  for (screen in c(TRUE, FALSE)) {
+    expect_no_warning(fit <- flr(spectra + outer(amount, band), y, screen = screen))
+    expect_equal(unname(predict(fit, new)), c(12, 12), tolerance = 0.05)
+  }
+  expect_warning(fit <- flr(spectra, y), "set aside 15")
+  expect_lt(max(abs(fitted(fit))), 0.2)
+})

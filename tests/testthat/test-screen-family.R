@@ -41,3 +41,20 @@ test_that("extra zeros, other links and heavy tails cost no rows", {
     expect_equal(coef(fit), coef(glm(model, case[[2]], d)), tolerance = 0.15)
   }
 })
+
+test_that("codes are found among low counts and beside a factor, and a few clipped counts stay", {
+  withr::local_seed(2)
+  d <- data.frame(z = rnorm(400), g = gl(20, 1, 400))
+  d$y <- rpois(400, exp(d$z / 2 - 1.5))
+  for (count in c(12, 32)) {
+    spoilt <- transform(d, y = replace(y, seq_len(count), 999))
+    for (model in c(y ~ z, y ~ z + g)) {
+      expect_warning(fit <- flr(model, spoilt, family = poisson), paste("set aside", count))
+      peer <- glm(model, poisson, d[-seq_len(count), ])
+      expect_equal(coef(fit)[["z"]], coef(peer)[["z"]], tolerance = 0.15)
+    }
+  }
+  d$y <- rpois(400, exp(3 + d$z / 2)) * rep(c(30, 1), c(4, 396))
+  expect_no_warning(fit <- flr(y ~ z, d, family = poisson))
+  expect_equal(unname(coef(fit)), c(3, 0.5), tolerance = 0.02)
+})

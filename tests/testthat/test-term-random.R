@@ -210,6 +210,31 @@ test_that("levels of few cases give the estimates of quadrature", {
   }
 })
 
+test_that("rare cases, tables of counts, sampling weights and a level per row keep their variance", {
+  skip_if_not_installed("lme4")
+  withr::local_seed(10)
+  d <- data.frame(id = gl(200, 4), t = rnorm(800), y = rbinom(800, 1, plogis(-3)))
+  deviation <- function(...) summary(flr(...))$terms$sd[1]
+  quadrature <- function(model, data) {
+    unname(lme4::getME(lme4::glmer(model, data, binomial, nAGQ = 9), "theta"))
+  }
+  model <- y ~ t + (1 | id)
+  plain <- deviation(model, d, family = binomial)
+  expect_equal(plain, quadrature(model, d), tolerance = 0.2)
+  weighted <- deviation(model, d, family = quasibinomial, weights = rep(3.5, 800))
+  expect_equal(weighted, plain, tolerance = 0.1)
+
+  d <- data.frame(id = gl(150, 2), n = 1)
+  d$y <- rbinom(300, 1, plogis(2 * rnorm(150)[d$id]))
+  counted <- flr(y ~ (1 | id), aggregate(n ~ y + id, d, sum), weights = n, family = binomial)
+  long <- deviation(y ~ (1 | id), d, family = binomial)
+  expect_equal(summary(counted)$terms$sd, long, tolerance = 0.02)
+
+  d <- data.frame(id = factor(1:60), y = rbinom(60, 20, plogis(1.5 * rnorm(60))))
+  model <- cbind(y, 20 - y) ~ (1 | id)
+  expect_equal(deviation(model, d, family = binomial), quadrature(model, d), tolerance = 0.05)
+})
+
 test_that("a blurred score and curvature are their means over a normal law", {
   d <- data.frame(z = c(-2, 0, 1, 3), y = c(1, 0, 1, 0, 0, 0, 1, 1))
   fit <- flr(y ~ z, d, family = binomial, method = "tikhonov")
