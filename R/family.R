@@ -113,7 +113,7 @@ glm_family <- function(family, excess = family$excess) {
     object$dev.resids <- function(y, mu, wt) {
       # The logarithm of (y + size) / (mu + size), with its digits kept at any size and any mean.
       ratio <- sign(y - mu) * log1p(abs(y - mu) / (pmin.int(y, mu) + size))
-      2 * wt * (y * log(pmax.int(y, 1e-300) / mu) - (y + size) * ratio)
+      2 * wt * (y * log((y + (y == 0)) / mu) - (y + size) * ratio)
     }
     object$aic <- function(y, n, mu, wt, dev) -2 * sum(wt * dnbinom(y, size, mu = mu, log = TRUE))
   }

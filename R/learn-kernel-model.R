@@ -13,13 +13,16 @@ kernel_setup <- function(u, f, operator, intercept = NULL, covariates = NULL, da
                          table = NULL) {
   chunked <- !is.null(chunks)
   operators <- name_operators(operator, u)
-  terms <- covariate_terms(covariates, data, intercept, operators)
+  terms <- covariate_terms(covariates, data)
   listed <- covariate_variables(terms, data)
   needed <- c(table, model_formulas(listed, operators))
   read <- given_variables(needed, formulas, data, if (is.null(table)) "ordered" else "apart")
   variables <- read$values
   y <- if (is.null(table)) f else variables[[1L]]
   family <- if (length(family)) family[[1L]] else implied_family(y)
+  # An operator that conserves mass has no constant in its output, but a family's mean has a level.
+  level <- attr(terms, "intercept") == 1L && !(is.null(family) && conserves_mass(operators))
+  attr(terms, "intercept") <- as.integer(check_flag(intercept %||% level, "intercept"))
   if (is.null(table)) {
     if (is.factor(f)) f <- c(read_response(f, "f", family))
     record <- read_record(u, f, operators, variables[["time"]], data = data)
@@ -68,12 +71,11 @@ given_variables <- function(needed, optional, data, rows = "ordered") {
 
 no_covariates <- terms(`environment<-`(~1, baseenv()))
 
-#' The terms of the covariates, with the intercept settled
+#' The terms of the covariates
 #'
 #' @inheritParams kernel_setup
-#' @param operators Named list of operators.
 #' @noRd
-covariate_terms <- function(covariates, data, intercept, operators) {
+covariate_terms <- function(covariates, data) {
   if (!is.null(covariates) && (!inherits(covariates, "formula") || length(covariates) != 2L)) {
     stop_input(
       "covariates", "must be a one-sided formula.",
@@ -85,20 +87,18 @@ covariate_terms <- function(covariates, data, intercept, operators) {
   if (!is.null(attr(terms, "offset"))) {
     stop_input("covariates", "holds an offset() term.", "Give it in the argument `offset`.")
   }
-  intercept <- intercept %||% (attr(terms, "intercept") == 1L && !conserves_mass(operators))
-  attr(terms, "intercept") <- as.integer(check_flag(intercept, "intercept"))
   terms
 }
 
 #' Do all the operators conserve mass? Then a constant source is no part of their equation
 #'
-#' @inheritParams covariate_terms
+#' @param operators Named list of operators.
 #' @noRd
 conserves_mass <- function(operators) all(operator_kinds(operators) %in% radial_kinds)
 
 #' The kind of each operator
 #'
-#' @inheritParams covariate_terms
+#' @inheritParams conserves_mass
 #' @noRd
 operator_kinds <- function(operators) {
   kinds <- character()
@@ -109,7 +109,7 @@ operator_kinds <- function(operators) {
 #' One formula for each covariate and each `by`, named by role
 #'
 #' @param listed Result of `covariate_variables()`.
-#' @inheritParams covariate_terms
+#' @inheritParams conserves_mass
 #' @noRd
 model_formulas <- function(listed, operators) {
   formulas <- list()

@@ -103,7 +103,8 @@
 #'   single operator is shared by all the terms.
 #' @inheritParams funkern-controls
 #' @inheritParams funkern-families
-#' @param intercept Flag. `NULL` fits one except for the nonlocal and aggregation operators.
+#' @param intercept Flag. `NULL` fits one, except for the nonlocal and aggregation operators
+#'   without a `family`.
 #' @param ar Whole number: order of the noise's autoregression along `x`. `NULL` chooses it, except
 #'   for snapshots; 0 is white noise.
 #' @param outliers Whether the Huber loss resists single `"points"` or whole `"curves"`.

@@ -240,7 +240,8 @@ block_curvature <- function(block, theta, loss, damping, basis, wide) {
   gram_within(block_loss_gram(block, theta, loss, damping, wide), basis)
 }
 
-# The working response's products with the columns, `b`, and with itself, `yy`.
+# The working response's products with the columns, `b`, and with itself, `yy`. A known dispersion
+# also gives the `least` that the noise's squares can be.
 working_moments <- function(job, estimate) {
   moments <- job$moments[c("b", "yy")]
   if (estimate$loss$kind != "squared") {
@@ -249,5 +250,6 @@ working_moments <- function(job, estimate) {
     moments$yy <- sum(estimate$theta * (moments$b + score)) + estimate$squares
   }
   moments$yy <- moments$yy + estimate$size * noise_floor(job)
+  if (!is.null(job$view$settings$anchor$dispersion)) moments$least <- estimate$squares
   moments
 }

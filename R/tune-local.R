@@ -32,6 +32,7 @@ common_problems <- function(job, system, estimate) {
 explained_problem <- function(system, response, moments) {
   whole <- list(
     moments = moments, b = response$b, yy = response$yy, whole_yy = response$yy,
+    least = response$least,
     effects = crossprod(system$inverse, crossprod(system$basis, response$b))
   )
   images <- gram_times(moments, system$basis)
@@ -59,7 +60,7 @@ local_problem <- function(system, whole, owner, columns) {
     moments = whole$moments, columns = columns, link = t(rest[, -1L, drop = FALSE]),
     b = whole$b[columns] - drop(crossprod(rest[, 1L], rest))[-1L], effects = rest[, 1L],
     yy = whole$yy - sum(rest[, 1L]^2), whole_yy = whole$whole_yy, free = sum(system$ridge == 0),
-    others_edf = system_edf(system) - sum(system$leverage[own]),
+    others_edf = system_edf(system) - sum(system$leverage[own]), least = whole$least,
     whitened = function(x) fast_times(system$basis, fast_times(inverse, x))
   )
 }

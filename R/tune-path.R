@@ -38,8 +38,11 @@ path_values <- function(local, paths, ridges, norms = FALSE) {
   values <- .Call(ffi_path_values, paths, local$b, ridges, norms, serial_runtime())
   rounding <- max(1e-15 * local$whole_yy, 1e-290)
   dof <- max(local$size - local$free, 2)
-  values$penalised <- pmax.int(local$yy - values$explained, rounding)
+  left <- local$yy - values$explained
+  values$penalised <- pmax.int(left, rounding, local$least %||% 0)
   values$score <- values$log_det + dof * log(values$penalised)
+  # At its bound the variance is known. Profiling it further would reward separating the cases.
+  if (!is.null(local$least)) values$score <- values$score + dof * (left / values$penalised - 1)
   if (max(values$edf) > dof - 1) {
     values$score[values$edf > dof - 1 & row(ridges) < nrow(ridges)] <- Inf
   }

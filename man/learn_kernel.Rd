@@ -84,7 +84,8 @@ whole groups, else whole curves, else blocks of a series separated by the kernel
 \item{subset}{Logical or index vector, as in \code{\link[=lm]{lm()}}. In a series it selects outputs, and every
 input still serves as history.}
 
-\item{intercept}{Flag. \code{NULL} fits one except for the nonlocal and aggregation operators.}
+\item{intercept}{Flag. \code{NULL} fits one, except for the nonlocal and aggregation operators
+without a \code{family}.}
 
 \item{ar}{Whole number: order of the noise's autoregression along \code{x}. \code{NULL} chooses it, except
 for snapshots; 0 is white noise.}

@@ -345,3 +345,27 @@ test_that("the limits of huge counts are those of their law, and are found at on
   expect_equal(limits[4], 1e60 * qgamma(0.975, 4, 4))
   expect_true(is.finite(response_quantiles(0.975, fit, 1e40, doubt = 1e83)))
 })
+
+test_that("cases that a scalar separates leave a smooth and a random effect small", {
+  set.seed(4)
+  d <- data.frame(id = gl(15, 4), z = rnorm(60), t = runif(60))
+  d$x <- curves(matrix(rnorm(1200), 60))
+  d$y <- as.integer(d$z > 0)
+  fit <- suppressWarnings(flr(y ~ x + z + s(t) + (1 | id), data = d, family = binomial))
+  expect_equal(as.integer(fitted(fit) > 0.5), d$y)
+  expect_lt(tuning(fit)$edf, 6)
+})
+
+test_that("a family gives an operator that conserves mass an intercept", {
+  set.seed(5)
+  u <- as_fields(array(rnorm(3 * 400), c(3, 20, 20)))
+  y <- as_fields(array(rpois(3 * 400, 8), c(3, 20, 20)))
+  fit <- learn_kernel(u, y, op_nonlocal(0.15, boundary = "periodic"), family = poisson)
+  expect_equal(coef(fit)[["(Intercept)"]], log(mean(as.array(y))), tolerance = 0.01)
+})
+
+test_that("the negative binomial deviance of a zero is finite at any mean", {
+  object <- funkern:::glm_family(funkern:::check_family("negbin", topenv()), 0.5)
+  means <- c(0.1, 10, 1e40)
+  expect_equal(object$dev.resids(0, means, 1), -2 * dnbinom(0, 2, mu = means, log = TRUE))
+})
