@@ -4,7 +4,8 @@
 #   OPENBLAS_NUM_THREADS=1 Rscript bench/everywhere.R [pattern] [--alone]
 #
 # `pattern` picks kinds by name, and `--alone` leaves the peer out. Times are in milliseconds. The
-# peer is the faster of `gam` by REML and the discrete `bam`; it is not run at the largest size.
+# peer is the faster of `gam` by REML and the discrete `bam`; it is not run at the largest size,
+# nor with a random curve for each of many levels, where it takes many minutes.
 
 library(funkern)
 options(width = 130)
@@ -136,7 +137,8 @@ for (name in chosen) {
     set.seed(n)
     d <- make_data(n, kinds[[name]])
     ours <- our_times(kinds[[name]], d)
-    raced <- n < max(sizes) && !"--alone" %in% arguments
+    largest <- sizes[if (name == "curves_random") 1 else 2]
+    raced <- n <= largest && !"--alone" %in% arguments
     peer <- if (raced) peer_times(kinds[[name]], d) else c(fit = NA)
     ratios <- c(peer[["fit"]] / ours[["fit"]], sum(peer) / sum(ours))
     cat(sprintf("%-15s", name), sprintf("%9g", c(n, signif(c(ours, ratios), 2))), "\n")
