@@ -84,7 +84,8 @@ nested_anova <- function(fits, labels) {
   heading <- c("Tests of each fit against the one before, within the larger\n\n", models)
   lost <- given - length(rows[[1L]])
   if (lost > 0L) {
-    heading <- c(heading, sprintf("The deviances leave out %d row(s) that a fit set aside.\n", lost))
+    note <- sprintf("The deviances leave out %d row(s) that a fit set aside.\n", lost)
+    heading <- c(heading, note)
   }
   new_anova(table, paste(heading, collapse = ""))
 }

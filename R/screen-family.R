@@ -5,8 +5,9 @@
 screened_family_fit <- function(design, controls, fit) {
   design$screen <- NULL
   whole <- plain_view(design)
-  screen <- refuted_family_inputs(whole, controls)
+  inputs <- refuted_family_inputs(whole, controls)
   without <- function(rows) {
+    screen <- inputs
     if (any(lengths(rows) > 0L)) screen$rows <- join(rows, screen$rows)
     narrow_smooths(label_screen(with_screen(design, screen)))
   }

@@ -210,7 +210,7 @@ test_that("levels of few cases give the estimates of quadrature", {
   }
 })
 
-test_that("rare cases, tables of counts, sampling weights and a level per row keep their variance", {
+test_that("rare cases, count tables, sampling weights and a level per row keep their variance", {
   skip_if_not_installed("lme4")
   withr::local_seed(10)
   d <- data.frame(id = gl(200, 4), t = rnorm(800), y = rbinom(800, 1, plogis(-3)))
