@@ -38,7 +38,8 @@ path_values <- function(local, paths, ridges, norms = FALSE) {
   values <- .Call(ffi_path_values, paths, local$b, ridges, norms, serial_runtime())
   rounding <- max(1e-15 * local$whole_yy, 1e-290)
   dof <- max(local$size - local$free, 2)
-  left <- local$yy - values$explained
+  # A loss's expansion may promise to explain more than there is, far from where it was made.
+  left <- pmax.int(local$yy - values$explained, 0)
   values$penalised <- pmax.int(left, rounding, local$least %||% 0)
   values$score <- values$log_det + dof * log(values$penalised)
   # At its bound the variance is known. Profiling it further would reward separating the cases.

@@ -107,7 +107,9 @@ variance_score <- function(problem, ridges) {
   }
   known <- length(problem$variance) > 0L
   variance <- if (known) problem$variance else penalised / problem$dof
-  misfit <- if (known) (reduced$yy - sum(effects^2)) / variance else problem$dof * log(penalised)
+  misfit <- if (known) penalised / variance else problem$dof * log(penalised)
+  # As in `path_values()`, explaining more than there is earns nothing.
+  if (known && sum(effects^2) > reduced$yy) pull <- 0
   list(score = score - 2 * sum(log(diagonal(inverse))) + misfit, slope = pull / variance - edf)
 }
 

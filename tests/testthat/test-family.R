@@ -347,13 +347,17 @@ test_that("the limits of huge counts are those of their law, and are found at on
 })
 
 test_that("cases that a scalar separates leave a smooth and a random effect small", {
-  set.seed(4)
-  d <- data.frame(id = gl(15, 4), z = rnorm(60), t = runif(60))
-  d$x <- curves(matrix(rnorm(1200), 60))
-  d$y <- as.integer(d$z > 0)
-  fit <- suppressWarnings(flr(y ~ x + z + s(t) + (1 | id), data = d, family = binomial))
-  expect_equal(as.integer(fitted(fit) > 0.5), d$y)
-  expect_lt(tuning(fit)$edf, 6)
+  check <- function(seed, formula, unit = 1) {
+    set.seed(seed)
+    d <- data.frame(id = gl(15, 4), z = rnorm(60) * unit, t = runif(60))
+    d$x <- curves(matrix(rnorm(1200), 60))
+    d$y <- as.integer(d$z > 0)
+    fit <- suppressWarnings(flr(formula, data = d, family = binomial))
+    expect_equal(as.integer(fitted(fit) > 0.5), d$y)
+    expect_lt(tuning(fit)$edf, 6)
+  }
+  for (unit in 1 + c(0, 1e-8, 1e-10)) check(4, y ~ x + z + s(t) + (1 | id), unit)
+  check(68, y ~ x + z + (1 | id))
 })
 
 test_that("a family gives an operator that conserves mass an intercept", {
