@@ -59,7 +59,7 @@ telling_curves <- function(fit) {
   }
   model <- fit$design$model
   columns <- kernel_columns(model)[!vapply(model$kernels, is_effect, NA)]
-  sums <- over_blocks(plain_view(fit$design), block_curve_information, columns)
+  sums <- over_blocks(sliced_view(plain_view(fit$design)), block_curve_information, columns)
   min(sums[1L, ]^2 / sums[2L, ], Inf, na.rm = TRUE)
 }
 
